@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/subspace/types.h>
+
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+#include <vector>
+
+//! \file
+//! What all stream items share. An item type is a struct, constructed from the channel count,
+//! whose `fields` lists its members in wire order. That list is the layout: the members follow
+//! each other in host byte order, matrices by column, and zeros pad the item to `item_size`.
+
+namespace gr::subspace {
+
+//! Why bearings should not be believed.
+enum class distrust : std::uint8_t { none, retuned_since_calibration, fit_collapsed };
+
+//! The stretch of input, a frame or a window of frames, that an item describes.
+struct extent {
+    std::uint64_t sample_start = 0; //!< in input samples, also when split into bands
+    std::uint64_t sample_count = 0;
+    double time_s = unknown;       //!< of the first sample, on the clock of `rx_time`
+    double frequency_hz = unknown; //!< centre of this band
+    double sample_rate = unknown;  //!< of the input, before any split into bands
+    std::uint16_t band = 0;        //!< 0 is the lowest; band `bands / 2` is at the tuned frequency
+    std::uint16_t bands = 1;
+    bool starts_segment = false; //!< first after the start, a gap or a retune
+    bool ends_segment = false;   //!< last of a window that a gap, a retune or the end cut short
+    bool training = false;       //!< tagged as holding interference and noise alone
+    distrust untrusted = distrust::none;
+};
+
+enum class channel_state : std::int32_t { ok, dead, clipping, slipped };
+
+struct channel_status {
+    channel_state state = channel_state::ok;
+    std::int32_t delay_samples = 0; //!< the slip that was undone; negative means early
+};
+
+//! Pages divide by such sizes or they by pages, which keeps GNU Radio's buffers small.
+std::size_t padded_item_size(std::size_t bytes);
+
+namespace detail {
+
+//! Calls `visit(pointer, bytes)` on the storage of each field.
+template <class Item, class Visit>
+void visit_storage(Item& item, Visit visit)
+{
+    const auto visit_field = [&](auto& field) {
+        if constexpr (std::is_trivially_copyable_v<std::decay_t<decltype(field)>>)
+            visit(&field, sizeof field);
+        else
+            visit(field.data(), field.size() * sizeof *field.data());
+    };
+    std::remove_const_t<Item>::fields(item, [&](auto&... field) { (visit_field(field), ...); });
+}
+
+} // namespace detail
+
+template <class Item>
+std::size_t item_size(const Item& item)
+{
+    std::size_t total = 0;
+    detail::visit_storage(item, [&](const void*, std::size_t bytes) { total += bytes; });
+    return padded_item_size(total);
+}
+
+//! Writes `item_size(item)` bytes.
+template <class Item>
+void write_item(const Item& item, void* to)
+{
+    std::size_t written = 0;
+    detail::visit_storage(item, [&](const void* field, std::size_t bytes) {
+        std::memcpy(static_cast<char*>(to) + written, field, bytes);
+        written += bytes;
+    });
+    std::memset(static_cast<char*>(to) + written, 0, padded_item_size(written) - written);
+}
+
+//! Fills an item that was constructed with the writer's channel count. Does not allocate.
+template <class Item>
+void read_item(const void* from, Item& item)
+{
+    const auto* next = static_cast<const char*>(from);
+    detail::visit_storage(item, [&](void* field, std::size_t bytes) {
+        std::memcpy(field, next, bytes);
+        next += bytes;
+    });
+}
+
+} // namespace gr::subspace

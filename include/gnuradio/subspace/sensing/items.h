@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/subspace/items.h>
+
+namespace gr::subspace {
+
+//! One frame's signal subspace, in antenna coordinates.
+struct frame_subspace {
+    explicit frame_subspace(int n) : channels(n), basis(cmatrix::Zero(n, n)) {}
+
+    extent span;
+    std::int32_t dimension = 0;
+    bool usable = true;   //!< false for silence or non-finite samples; left out of averages
+    double statistic = 0; //!< evidence of a signal in this frame; 1 is the threshold
+    std::vector<channel_status> channels;
+    cmatrix basis; //!< the first `dimension` columns are orthonormal, the others zero
+
+    template <class Self, class Visit>
+    static void fields(Self& s, Visit visit)
+    {
+        visit(s.span, s.statistic, s.channels, s.basis, s.dimension, s.usable);
+    }
+};
+
+//! One frame's second moments. Rows and columns of dead channels are zero.
+struct frame_statistics {
+    explicit frame_statistics(int n) : covariance(cmatrix::Zero(n, n)), noise(cmatrix::Zero(n, n))
+    {
+    }
+
+    extent span;
+    double snapshots =
+        0; //!< independent ones; fewer than the samples in coloured noise; 0 if unusable
+    cmatrix covariance; //!< mean of x x^H, without DC and with impulses clipped
+    cmatrix noise;      //!< the part of it that is no emitter: thermal noise and ghosts
+
+    template <class Self, class Visit>
+    static void fields(Self& s, Visit visit)
+    {
+        visit(s.span, s.snapshots, s.covariance, s.noise);
+    }
+};
+
+//! The mean of the projectors of a window's frames.
+struct mean_projector {
+    explicit mean_projector(int n) : channels(n), projector(cmatrix::Zero(n, n)) {}
+
+    extent span;
+    double statistic = 0; //!< the largest of the frames'
+    std::vector<channel_status> channels;
+    cmatrix projector;
+    std::int32_t frames = 0; //!< usable ones
+
+    template <class Self, class Visit>
+    static void fields(Self& s, Visit visit)
+    {
+        visit(s.span, s.statistic, s.channels, s.projector, s.frames);
+    }
+};
+
+//! What sensing says of one window in one band.
+struct decision {
+    explicit decision(int n)
+        : channels(n), eigenvalues(rvector::Zero(n)), principal_angles_deg(rvector::Zero(n)),
+          basis(cmatrix::Zero(n, n))
+    {
+    }
+
+    extent span;
+    std::int32_t count = 0;  //!< independent emitters
+    std::int32_t frames = 0; //!< usable frames; 0 means that the window held no data
+    double statistic = 0;    //!< `occupied` is set when this exceeds `threshold`
+    double threshold = 1;
+    double spread = 0;           //!< sum of k (1 - k) over the eigenvalues
+    double chordal_distance = 0; //!< from the previous window's signal subspace
+    std::vector<channel_status> channels;
+    rvector eigenvalues;          //!< of the mean projector, descending
+    rvector principal_angles_deg; //!< to the previous window's signal subspace, ascending
+    cmatrix basis;                //!< eigenvectors; the first `count` span the signal subspace
+    bool occupied = false;
+
+    template <class Self, class Visit>
+    static void fields(Self& s, Visit visit)
+    {
+        visit(s.span, s.count, s.frames, s.statistic, s.threshold, s.spread, s.chordal_distance,
+              s.channels, s.eigenvalues, s.principal_angles_deg, s.basis, s.occupied);
+    }
+};
+
+} // namespace gr::subspace

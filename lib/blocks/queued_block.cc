@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "queued_block.h"
+
+#include <gnuradio/block_detail.h>
+#include <gnuradio/buffer.h>
+#include <gnuradio/buffer_reader.h>
+
+#include <algorithm>
+
+namespace gr::subspace {
+
+queued_block::queued_block() { set_tag_propagation_policy(TPP_DONT); }
+
+bool queued_block::ready(const gr_vector_int& available) const
+{
+    return std::any_of(available.begin(), available.end(), [](int items) { return items > 0; });
+}
+
+bool queued_block::input_ended(int port) const
+{
+    const auto reader = detail()->input(port);
+    const gr::thread::scoped_lock lock(*reader->mutex());
+    return reader->done();
+}
+
+bool queued_block::inputs_ended() const
+{
+    for (int port = 0; port < detail()->ninputs(); ++port)
+        if (!input_ended(port))
+            return false;
+    return true;
+}
+
+bool queued_block::has_queued_output() const
+{
+    return std::any_of(d_queues.begin(), d_queues.end(),
+                       [](const output_queue& queue) { return queue.end > queue.begin; });
+}
+
+// The scheduler can only wait for all inputs at once, so this looks at them itself. It asks for
+// nothing when there is work, and otherwise for one more item on an input that can still get one.
+void queued_block::forecast(int /*noutput_items*/, gr_vector_int& required)
+{
+    const std::lock_guard lock(d_mutex);
+    std::fill(required.begin(), required.end(), 0);
+    if (d_finished || has_queued_output())
+        return;
+
+    // Read before the counts, so that they are final if this is true.
+    const bool ended = inputs_ended();
+    d_waiting_items.resize(required.size());
+    for (std::size_t port = 0; port < required.size(); ++port) {
+        const auto reader = detail()->input(port);
+        const gr::thread::scoped_lock reader_lock(*reader->mutex());
+        d_waiting_items[port] = reader->items_available();
+    }
+    if (ready(d_waiting_items))
+        return;
+    d_ending = ended;
+    if (ended)
+        return;
+
+    int emptiest = -1;
+    for (int port = 0; port < static_cast<int>(required.size()); ++port)
+        if (!input_ended(port) &&
+            (emptiest < 0 || d_waiting_items[port] < d_waiting_items[emptiest]))
+            emptiest = port;
+    if (emptiest >= 0)
+        required[emptiest] = std::min(d_waiting_items[emptiest] + 1,
+                                      detail()->input(emptiest)->max_possible_items_available());
+}
+
+int queued_block::general_work(int noutput_items, gr_vector_int& available,
+                               gr_vector_const_void_star& in, gr_vector_void_star& out)
+{
+    const std::lock_guard lock(d_mutex);
+    d_connected_outputs = static_cast<int>(out.size());
+    if (!has_queued_output()) {
+        if (d_finished) {
+            d_finished = d_ending = false; // ready for another run
+            return WORK_DONE;
+        }
+        step(available, in);
+    }
+    drain(noutput_items, out);
+    return WORK_CALLED_PRODUCE;
+}
+
+void queued_block::step(const gr_vector_int& available, const gr_vector_const_void_star& in)
+{
+    try {
+        if (d_ending) {
+            d_finished = true;
+            flush();
+        } else if (ready(available)) {
+            accept(available, in);
+        }
+    } catch (const std::exception& error) {
+        record_failure(error.what());
+        d_logger->error("{}", error.what());
+        d_finished = true;
+    }
+}
+
+void queued_block::drain(int room, const gr_vector_void_star& out)
+{
+    for (std::size_t port = 0; port < d_queues.size(); ++port) {
+        output_queue& queue = d_queues[port];
+        if (port < out.size() && queue.end > queue.begin) {
+            const std::size_t items =
+                std::min<std::size_t>(room, (queue.end - queue.begin) / queue.item_bytes);
+            std::memcpy(out[port], queue.bytes.data() + queue.begin, items * queue.item_bytes);
+            queue.begin += items * queue.item_bytes;
+            produce(static_cast<int>(port), static_cast<int>(items));
+        }
+        if (port >= out.size() || queue.begin == queue.end)
+            queue.begin = queue.end = 0;
+    }
+}
+
+void* queued_block::append(int port, std::size_t count)
+{
+    if (port >= static_cast<int>(d_queues.size()))
+        d_queues.resize(port + 1);
+    output_queue& queue = d_queues[port];
+    if (queue.item_bytes == 0)
+        queue.item_bytes = output_signature()->sizeof_stream_item(port);
+    const std::size_t start = queue.end;
+    queue.end += count * queue.item_bytes;
+    if (queue.bytes.size() < queue.end)
+        queue.bytes.resize(queue.end);
+    return queue.bytes.data() + start;
+}
+
+std::uint64_t queued_block::next_offset(int port)
+{
+    append(port, 0);
+    const output_queue& queue = d_queues[port];
+    return nitems_written(port) + (queue.end - queue.begin) / queue.item_bytes;
+}
+
+bool queued_block::has_listeners(const pmt::pmt_t& port)
+{
+    return !pmt::is_null(message_subscribers(port));
+}
+
+} // namespace gr::subspace

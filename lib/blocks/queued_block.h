@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/block.h>
+#include <gnuradio/subspace/failure_record.h>
+#include <gnuradio/subspace/items.h>
+
+#include <mutex>
+#include <vector>
+
+namespace gr::subspace {
+
+//! Scheduling for blocks that take input as it arrives and emit at a rate of their own.
+//!
+//! Such a block never waits for one input while another has data, so a fork that rejoins in it
+//! cannot deadlock. It learns when its inputs end, and an exception becomes a recorded failure.
+//! Stream tags are not propagated.
+class queued_block : virtual public gr::block, virtual public failure_record
+{
+public:
+    void forecast(int noutput_items, gr_vector_int& required) final;
+    int general_work(int noutput_items, gr_vector_int& available, gr_vector_const_void_star& in,
+                     gr_vector_void_star& out) final;
+
+protected:
+    queued_block();
+
+    //! Takes input and calls `consume` for it. Runs only while no output is queued; any input may
+    //! be empty. It must consume, emit or finish whenever `ready` holds, or the block would spin.
+    virtual void accept(const gr_vector_int& available, const gr_vector_const_void_star& in) = 0;
+
+    //! Whether `accept` has something to do with this many items. By default, when any input has
+    //! one.
+    virtual bool ready(const gr_vector_int& available) const;
+
+    //! Runs once, when no more input will come and `ready` no longer holds.
+    virtual void flush() {}
+
+    //! Whether no more input will come. By default, when every input has ended.
+    virtual bool inputs_ended() const;
+    bool input_ended(int port) const;
+
+    //! Room for `count` more items on an output, valid until the next call for that output.
+    //! Items for an output that is not connected are dropped.
+    void* append(int port, std::size_t count = 1);
+
+    template <class Item>
+    void emit(int port, const Item& item)
+    {
+        if (connected(port))
+            write_item(item, append(port));
+    }
+
+    bool connected(int port) const { return port < d_connected_outputs; }
+
+    //! The stream offset of the next item appended to a connected output, for tags.
+    std::uint64_t next_offset(int port);
+
+    //! Whether anything listens on a message port: building a dictionary costs more than a frame.
+    bool has_listeners(const pmt::pmt_t& port);
+
+    //! Held around `accept` and `flush`; setters take it too.
+    mutable std::mutex d_mutex;
+
+private:
+    struct output_queue {
+        std::vector<char> bytes; //!< only grows, so a running block does not allocate
+        std::size_t item_bytes = 0;
+        std::size_t begin = 0;
+        std::size_t end = 0;
+    };
+
+    bool has_queued_output() const;
+    void step(const gr_vector_int& available, const gr_vector_const_void_star& in);
+    void drain(int room, const gr_vector_void_star& out);
+
+    std::vector<output_queue> d_queues;
+    gr_vector_int d_waiting_items;
+    int d_connected_outputs = 0;
+    bool d_ending = false;
+    bool d_finished = false;
+};
+
+} // namespace gr::subspace

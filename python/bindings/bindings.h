@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/block.h>
+#include <gnuradio/subspace/failure_record.h>
+#include <gnuradio/subspace/types.h>
+
+#include <pybind11/complex.h>
+#include <pybind11/eigen.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+namespace gr::subspace::python {
+
+namespace py = pybind11;
+using namespace pybind11::literals;
+
+//! A block's Python class, with `failure()`. `Bases` are GNU Radio's, most derived first.
+template <class Block, class... Bases>
+auto block_class(py::module& module, const char* name, const char* doc)
+{
+    py::class_<Block, Bases..., gr::basic_block, std::shared_ptr<Block>> bound(
+        module, name, doc, py::multiple_inheritance());
+    bound.def(
+        "failure", [](const Block& block) { return block.failure(); },
+        "Why the block stopped early, or an empty string.");
+    return bound;
+}
+
+//! Converts any real or complex [channels, samples] array; contiguous complex64 is not copied.
+class sample_array
+{
+public:
+    sample_array(const py::handle& array, const char* name);
+    Eigen::Map<const sample_matrix> view() const;
+
+private:
+    py::array_t<sample, py::array::c_style | py::array::forcecast> d_array;
+};
+
+void bind_array(py::module& module);
+
+} // namespace gr::subspace::python

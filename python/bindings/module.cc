@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "bindings.h"
+
+namespace gr::subspace::python {
+
+sample_array::sample_array(const py::handle& array, const char* name)
+    : d_array(decltype(d_array)::ensure(array))
+{
+    if (!d_array)
+        throw py::value_error(std::string(name) + " must be an array of numbers");
+    if (d_array.ndim() != 2)
+        throw py::value_error(std::string(name) + " has " + std::to_string(d_array.ndim()) +
+                              " dimensions, but must have 2: [channels, samples]");
+}
+
+Eigen::Map<const sample_matrix> sample_array::view() const
+{
+    return { d_array.data(), d_array.shape(0), d_array.shape(1) };
+}
+
+PYBIND11_MODULE(subspace_python, module)
+{
+    py::module::import("gnuradio.gr"); // registers the blocks' base classes
+    bind_array(module);
+}
+
+} // namespace gr::subspace::python
