@@ -39,5 +39,6 @@ private:
 };
 
 void bind_array(py::module& module);
+void bind_simulation(py::module& module);
 
 } // namespace gr::subspace::python
