@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "json.h"
+
+#include <gnuradio/subspace/io/report.h>
+
+#include <algorithm>
+
+namespace gr::subspace {
+
+namespace {
+
+//! Fills an object whose keys are known to differ, which saves searching and regrowing it.
+class object_builder
+{
+public:
+    object_builder(output_json& object, std::size_t keys)
+        : d_members((object = output_json::object()).get_ref<output_json::object_t&>())
+    {
+        d_members.reserve(keys);
+    }
+
+    output_json& add(const char* key, output_json value)
+    {
+        return d_members.emplace_back(key, std::move(value)).second;
+    }
+
+    void add_if_known(const char* key, double value)
+    {
+        if (!std::isnan(value))
+            add(key, value);
+    }
+
+    void add_numbers(const char* key, const double* values, int count)
+    {
+        add(key, output_json::array_t(values, values + count));
+    }
+
+    //! Calls `describe(builder, item)` for each of the first `count` items.
+    template <class Items, class Describe>
+    void add_objects(const char* key, const Items& items, int count, std::size_t keys,
+                     Describe describe)
+    {
+        output_json::array_t list(std::clamp<int>(count, 0, static_cast<int>(items.size())));
+        for (std::size_t i = 0; i < list.size(); ++i) {
+            object_builder element(list[i], keys);
+            describe(element, items[i]);
+        }
+        add(key, std::move(list));
+    }
+
+private:
+    output_json::object_t& d_members;
+};
+
+void describe_channel(object_builder& out, const channel_status& channel)
+{
+    out.add("state", name(channel.state));
+    out.add("delay_samples", channel.delay_samples);
+}
+
+void describe_path(object_builder& out, const path& route)
+{
+    out.add("azimuth_deg", route.azimuth_deg);
+    out.add("elevation_deg", route.elevation_deg);
+    out.add("power_db", route.power_db);
+}
+
+void describe_source(object_builder& out, const source& emitter)
+{
+    out.add("azimuth_deg", emitter.azimuth_deg);
+    out.add("elevation_deg", emitter.elevation_deg);
+    out.add("error_deg", emitter.error_deg);
+    out.add("power_db", emitter.power_db);
+    out.add("fit", emitter.fit);
+    out.add("interferer", emitter.interferer);
+    out.add("id", emitter.id);
+    out.add("port", emitter.port);
+    out.add_objects("paths", emitter.paths, emitter.path_count, 3, describe_path);
+}
+
+void describe_result(object_builder& out, const decision& sensed)
+{
+    const extent& span = sensed.span;
+    const int channels = static_cast<int>(sensed.channels.size());
+    out.add("sample_start", span.sample_start);
+    out.add("sample_count", span.sample_count);
+    out.add_if_known("time_s", span.time_s);
+    out.add_if_known("frequency_hz", span.frequency_hz);
+    out.add_if_known("sample_rate", span.sample_rate);
+    out.add("band", span.band);
+    out.add("bands", span.bands);
+    out.add("count", sensed.count);
+    out.add("occupied", sensed.occupied);
+    out.add("frames", sensed.frames);
+    out.add("statistic", sensed.statistic);
+    out.add("threshold", sensed.threshold);
+    out.add_numbers("eigenvalues", sensed.eigenvalues.data(), channels);
+    out.add("spread", sensed.spread);
+    out.add("chordal_distance", sensed.chordal_distance);
+    out.add_numbers("principal_angles_deg", sensed.principal_angles_deg.data(),
+                    std::clamp(sensed.count, 0, channels));
+    out.add_objects("channels", sensed.channels, channels, 2, describe_channel);
+    out.add("trusted", span.untrusted == distrust::none);
+    if (span.untrusted != distrust::none)
+        out.add("untrusted_reason", name(span.untrusted));
+}
+
+void describe_result(object_builder& out, const recovery_result& result)
+{
+    describe_result(out, result.sensed);
+    out.add("skipped", result.skipped);
+    out.add("interference_rank", result.interference_rank);
+    out.add_objects("sources", result.sources, result.source_count, 12, describe_source);
+}
+
+template <class Result>
+output_json result_object(const Result& result)
+{
+    output_json object;
+    object_builder out(object, 24);
+    describe_result(out, result);
+    return object;
+}
+
+} // namespace
+
+std::string to_json(const decision& result) { return result_object(result).dump(); }
+std::string to_json(const recovery_result& result) { return result_object(result).dump(); }
+pmt::pmt_t to_pmt(const decision& result) { return json_to_pmt(result_object(result)); }
+pmt::pmt_t to_pmt(const recovery_result& result) { return json_to_pmt(result_object(result)); }
+
+const char* name(channel_state state)
+{
+    switch (state) {
+    case channel_state::dead:
+        return "dead";
+    case channel_state::clipping:
+        return "clipping";
+    case channel_state::slipped:
+        return "slipped";
+    default:
+        return "ok";
+    }
+}
+
+const char* name(distrust reason)
+{
+    switch (reason) {
+    case distrust::retuned_since_calibration:
+        return "retuned since calibration";
+    case distrust::fit_collapsed:
+        return "the fit collapsed: the channels' phases may have changed";
+    default:
+        return "";
+    }
+}
+
+} // namespace gr::subspace
