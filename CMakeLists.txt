@@ -13,6 +13,19 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+# Parsing Eigen and GNU Radio once per batch of files makes a cold build several times quicker.
+# Behind a compiler cache, single files are the better unit.
+if(NOT DEFINED CMAKE_UNITY_BUILD AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+
+# GNU Radio would choose a folder under /usr that Debian's Python does not search.
+if(CMAKE_INSTALL_PREFIX STREQUAL "/usr" AND EXISTS /etc/debian_version)
+    set(GR_PYTHON_DIR lib/python3/dist-packages CACHE STRING "Where Python modules go")
+endif()
 
 # GNU Radio comes first: it picks the Python interpreter that everything else must use.
 find_package(Gnuradio 3.10 REQUIRED COMPONENTS fft)
@@ -29,11 +42,21 @@ add_compile_options(-Wall -Wextra -fno-math-errno
     $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>
     $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 
+# The way from one installed folder to another.
+function(installed_path result from to)
+    get_filename_component(from ${from} ABSOLUTE BASE_DIR ${CMAKE_INSTALL_PREFIX})
+    get_filename_component(to ${to} ABSOLUTE BASE_DIR ${CMAKE_INSTALL_PREFIX})
+    file(RELATIVE_PATH way ${from} ${to})
+    set(${result} ${way} PARENT_SCOPE)
+endfunction()
+
 add_subdirectory(lib)
 if(ENABLE_PYTHON)
     add_subdirectory(python)
+    add_subdirectory(apps)
 endif()
 if(ENABLE_TESTING)
     enable_testing()
     add_subdirectory(tests)
 endif()
+include(cmake/packaging.cmake)

@@ -1,0 +1,70 @@
+id: subspace_array
+label: Antenna Array
+category: '[Subspace]'
+flags: [show_id, python]
+
+parameters:
+- id: shape
+  label: Shape
+  dtype: enum
+  default: ula
+  options: [ula, uca, positions]
+  option_labels: [Line, Circle, Positions]
+- id: elements
+  label: Antennas
+  dtype: int
+  default: '5'
+  hide: ${ 'all' if shape == 'positions' else 'none' }
+- id: length
+  label: ${ 'Radius' if shape == 'uca' else 'Spacing' }
+  dtype: real
+  default: '0.5'
+  hide: ${ 'all' if shape == 'positions' else 'none' }
+- id: positions
+  label: Positions (x, y, z)
+  dtype: raw
+  default: '[(0, 0, 0), (0, -0.5, 0), (0.5, 0, 0)]'
+  hide: ${ 'none' if shape == 'positions' else 'all' }
+- id: unit
+  label: Unit
+  dtype: enum
+  default: wavelengths
+  options: [wavelengths, metres]
+  option_labels: [Wavelengths, Metres]
+- id: frequency
+  label: Frequency (Hz)
+  dtype: real
+  default: '0'
+  hide: ${ 'none' if frequency or unit == 'metres' else 'part' }
+
+value: >-
+  ${ subspace.Array(positions, frequency or None, unit == 'metres') if shape == 'positions'
+  else (subspace.Array.uca if shape == 'uca' else subspace.Array.ula)(elements, length,
+  frequency or None, unit == 'metres') }
+
+asserts:
+- ${ shape == 'positions' or 2 <= elements <= 256 }
+- ${ shape == 'positions' or length > 0 }
+- ${ frequency >= 0 }
+
+templates:
+  imports: from gnuradio import subspace
+  var_make: |-
+    % if shape == 'positions':
+    self.${id} = ${id} = subspace.Array(${positions}, ${frequency} or None, ${unit == 'metres'})
+    % else:
+    self.${id} = ${id} = subspace.Array.${shape}(${elements}, ${length}, ${frequency} or None, ${unit == 'metres'})
+    % endif
+
+documentation: |-
+  The geometry of the antennas, entered once. Give this block the ID "array", which is what the other Subspace blocks look for.
+
+  Axes: x ahead, y to the left, z up. Azimuth runs clockwise from x, seen from above.
+
+  Line: antenna 0 is the leftmost when you look ahead.
+  Circle: antenna 0 is ahead, and the others follow clockwise, as on a KrakenSDR.
+  Positions: one (x, y) or (x, y, z) per antenna, in the order of the channels.
+
+  Frequency: the carrier to assume until the stream names one in an rx_freq tag; 0 means none. Lengths in wavelengths hold at this frequency. Lengths in metres need it or the tag.
+
+file_format: 1
