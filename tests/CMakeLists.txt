@@ -1,7 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CPPUNIT REQUIRED IMPORTED_TARGET cppunit)
 
-file(GLOB unit_tests CONFIGURE_DEPENDS cpp/*.cc)
+file(GLOB unit_tests CONFIGURE_DEPENDS cpp/*.cc simd/*.cc)
 add_executable(unit_tests ${unit_tests})
 target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_compile_options(unit_tests PRIVATE -O1)

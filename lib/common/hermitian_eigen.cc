@@ -1,28 +1,22 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "hermitian_eigen.h"
 
-#include <Eigen/Eigenvalues>
+#include "simd/dispatch.h"
+#include "simd/eigen_kernels.h"
 
 namespace gr::subspace {
 
-struct hermitian_eigen::workspace {
-    Eigen::SelfAdjointEigenSolver<cmatrix> solver;
-};
-
-hermitian_eigen::hermitian_eigen() : d_workspace(std::make_unique<workspace>()) {}
-hermitian_eigen::hermitian_eigen(const Eigen::Ref<const cmatrix>& matrix) : hermitian_eigen()
-{
-    compute(matrix);
-}
-hermitian_eigen::hermitian_eigen(hermitian_eigen&&) noexcept = default;
-hermitian_eigen& hermitian_eigen::operator=(hermitian_eigen&&) noexcept = default;
-hermitian_eigen::~hermitian_eigen() = default;
-
 void hermitian_eigen::compute(const Eigen::Ref<const cmatrix>& matrix)
 {
-    d_workspace->solver.compute(matrix);
-    d_values = d_workspace->solver.eigenvalues().reverse();
-    d_vectors = d_workspace->solver.eigenvectors().rowwise().reverse();
+    const auto n = static_cast<int>(matrix.rows());
+    d_values.resize(n);
+    d_vectors = matrix;
+    if (n == 0)
+        return;
+    const auto& kernels = simd::kernels<simd::eigen_kernels>();
+    auto* const entries = reinterpret_cast<double*>(d_vectors.data());
+    kernels.single(entries, n, d_scratch.reserve(kernels.single_scratch_bytes(n)), d_values.data(),
+                   entries);
 }
 
 } // namespace gr::subspace

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include <gnuradio/subspace/types.h>
+#include "scratch.h"
 
-#include <memory>
+#include <gnuradio/subspace/types.h>
 
 namespace gr::subspace {
 
@@ -12,11 +12,8 @@ namespace gr::subspace {
 class hermitian_eigen
 {
 public:
-    hermitian_eigen();
-    explicit hermitian_eigen(const Eigen::Ref<const cmatrix>& matrix);
-    hermitian_eigen(hermitian_eigen&&) noexcept;
-    hermitian_eigen& operator=(hermitian_eigen&&) noexcept;
-    ~hermitian_eigen();
+    hermitian_eigen() = default;
+    explicit hermitian_eigen(const Eigen::Ref<const cmatrix>& matrix) { compute(matrix); }
 
     void compute(const Eigen::Ref<const cmatrix>& matrix);
 
@@ -24,8 +21,7 @@ public:
     const cmatrix& vectors() const { return d_vectors; }
 
 private:
-    struct workspace;
-    std::unique_ptr<workspace> d_workspace;
+    scratch d_scratch;
     rvector d_values;
     cmatrix d_vectors;
 };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <initializer_list>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -39,6 +40,20 @@ inline double require_positive(const char* name, double value)
     if (!(value > 0 && value < 1e300))
         refuse(name, " is ", value, ", but must be above 0 and finite");
     return value;
+}
+
+//! The place of `value` among `choices`.
+inline int require_choice(const char* name, const std::string& value,
+                          std::initializer_list<const char*> choices)
+{
+    int place = 0;
+    std::string listed;
+    for (const char* choice : choices) {
+        if (value == choice)
+            return place;
+        listed += (place++ > 0 ? ", " : "") + std::string(choice);
+    }
+    refuse(name, " is '", value, "', but must be one of ", listed);
 }
 
 } // namespace gr::subspace

@@ -13,7 +13,8 @@ set(objects $<TARGET_OBJECTS:simd_dispatch>)
 foreach(name ${instruction_sets})
     add_library(simd_${name} OBJECT ${kernel_sources})
     target_compile_definitions(simd_${name} PRIVATE SUBSPACE_ISA=instruction_set::${name})
-    target_compile_options(simd_${name} PRIVATE -O3 -ffp-contract=fast ${${name}_flags})
+    target_compile_options(simd_${name} PRIVATE -O3 -ffp-contract=fast -fopenmp-simd -fno-strict-aliasing
+        ${${name}_flags})
     set_target_properties(simd_${name} PROPERTIES
         UNITY_BUILD OFF INTERPROCEDURAL_OPTIMIZATION OFF)
     list(APPEND objects $<TARGET_OBJECTS:simd_${name}>)

@@ -47,5 +47,40 @@ inline void store(Scalar* to, vec<Scalar> value)
     __builtin_memcpy(to, &value, sizeof value);
 }
 
+//! Lanes First, First + 2, ... of the two vectors laid end to end.
+template <int First, class Vector, int... Index>
+inline Vector every_other(Vector low, Vector high)
+{
+    if constexpr (sizeof...(Index) * sizeof low[0] < sizeof low) {
+        return every_other<First, Vector, Index..., sizeof...(Index)>(low, high);
+    } else {
+#ifdef __clang__
+        return __builtin_shufflevector(low, high, (First + 2 * Index)...);
+#else
+        return __builtin_shuffle(low, high, decltype(low < high){ (First + 2 * Index)... });
+#endif
+    }
+}
+
+//! totals[i] is the sum of the lanes of values[i]. Adding pairs of vectors as they shrink takes
+//! three instructions a value. `totals` needs room for whole vectors.
+template <class Scalar, int Count, int Width = lanes<Scalar>>
+__attribute__((always_inline)) inline void sum_lanes(const vec<Scalar> (&values)[Count],
+                                                     Scalar* totals)
+{
+    if constexpr (Width == 1) {
+        for (int i = 0; i < Count; ++i)
+            store(totals + i * lanes<Scalar>, values[i]);
+    } else {
+        vec<Scalar> halved[(Count + 1) / 2];
+#pragma GCC unroll 16
+        for (int i = 0; i < Count; i += 2) {
+            const vec<Scalar> next = values[i + 1 < Count ? i + 1 : i];
+            halved[i / 2] = every_other<0>(values[i], next) + every_other<1>(values[i], next);
+        }
+        sum_lanes<Scalar, (Count + 1) / 2, Width / 2>(halved, totals);
+    }
+}
+
 } // namespace
 } // namespace gr::subspace::simd

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/subspace/types.h>
+
+#include <optional>
+#include <string>
+
+namespace gr::subspace {
+
+//! How the frames' projectors are averaged.
+enum class averaging {
+    block,       //!< windows that follow each other
+    sliding,     //!< the last `frames` frames, every `hop` frames
+    exponential, //!< weights that fall by 1 - 2 / (frames + 1) a frame, every `hop` frames
+};
+
+//! From the enumerator's name. Throws std::invalid_argument for any other.
+averaging averaging_named(const std::string& name);
+
+constexpr int max_frame_len = 1 << 24;
+constexpr int max_frames = 4096;
+constexpr int max_bands = 1024;
+constexpr int max_threads = 64;
+constexpr double max_window_samples = 1 << 27; //!< over all channels and bands
+constexpr double max_window_entries = 1 << 24; //!< of the covariances of all frames and bands
+
+//! The settings of the whole sensing chain. Each stage reads its own.
+struct sensing_settings {
+    int frame_len = 0; //!< samples a frame, in each band; 0 stands for 64 a channel
+    int frames = 16;   //!< frames a window
+    int bands = 1;     //!< sub-bands to count in
+    averaging average = averaging::block;
+    int hop = 0; //!< frames between decisions; 0 stands for 1, and for `frames` in block windows
+
+    std::optional<int> dimension; //!< of every frame's subspace; found from the frame if empty
+    double tolerance_db = 1;      //!< by which noise may be stronger in one direction
+    bool remove_dc = true;
+
+    //! Receiver noise alone, [channels, samples]. Giving it turns on the calibrated mode.
+    sample_matrix noise;
+    double false_alarm = 1e-3; //!< per decision, in the calibrated mode
+
+    double sample_rate = unknown;  //!< until an `rx_rate` tag says otherwise
+    double frequency_hz = unknown; //!< until an `rx_freq` tag says otherwise
+    int threads = 1;
+
+    std::string calibration; //!< file for Align to apply, or empty
+    bool realign = true;     //!< whether slipped channels are looked for
+
+    //! A copy with the zeros above replaced. Throws std::invalid_argument for a bad setting.
+    sensing_settings resolved(int channels) const;
+};
+
+} // namespace gr::subspace
