@@ -31,6 +31,26 @@ bool queued_block::inputs_ended() const
     return true;
 }
 
+bool queued_block::shortest_input_ended() const
+{
+    const int inputs = detail()->ninputs();
+    for (int ended = 0; ended < inputs; ++ended) {
+        bool shortest = input_ended(ended);
+        for (int port = 0; shortest && port < inputs; ++port)
+            shortest = waiting_items(ended) <= waiting_items(port);
+        if (shortest)
+            return true;
+    }
+    return false;
+}
+
+int queued_block::waiting_items(int port) const
+{
+    const auto reader = detail()->input(port);
+    const gr::thread::scoped_lock lock(*reader->mutex());
+    return reader->items_available();
+}
+
 bool queued_block::has_queued_output() const
 {
     return std::any_of(d_queues.begin(), d_queues.end(),
@@ -49,11 +69,8 @@ void queued_block::forecast(int /*noutput_items*/, gr_vector_int& required)
     // Read before the counts, so that they are final if this is true.
     const bool ended = inputs_ended();
     d_waiting_items.resize(required.size());
-    for (std::size_t port = 0; port < required.size(); ++port) {
-        const auto reader = detail()->input(port);
-        const gr::thread::scoped_lock reader_lock(*reader->mutex());
-        d_waiting_items[port] = reader->items_available();
-    }
+    for (int port = 0; port < static_cast<int>(required.size()); ++port)
+        d_waiting_items[port] = waiting_items(port);
     if (ready(d_waiting_items))
         return;
     d_ending = ended;

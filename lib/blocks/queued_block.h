@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gnuradio/block.h>
+#include <gnuradio/io_signature.h>
 #include <gnuradio/subspace/failure_record.h>
 #include <gnuradio/subspace/items.h>
 
@@ -9,6 +10,19 @@
 #include <vector>
 
 namespace gr::subspace {
+
+template <class Item>
+int item_bytes(const Item& item)
+{
+    return static_cast<int>(item_size(item));
+}
+
+//! One stream for each item, of which the first `required` must be connected.
+template <class... Items>
+gr::io_signature::sptr item_signature(int required, const Items&... items)
+{
+    return gr::io_signature::makev(required, sizeof...(Items), { item_bytes(items)... });
+}
 
 //! Scheduling for blocks that take input as it arrives and emit at a rate of their own.
 //!
@@ -40,6 +54,22 @@ protected:
     virtual bool inputs_ended() const;
     bool input_ended(int port) const;
 
+    //! For inputs that are read in step: whether the one with the fewest items has ended.
+    bool shortest_input_ended() const;
+
+    //! Reads each waiting item of an input into `item`, calls `use()` on it, and consumes them.
+    template <class Item, class Use>
+    void take_items(int port, const gr_vector_int& available, const gr_vector_const_void_star& in,
+                    Item& item, Use use)
+    {
+        const std::size_t size = item_size(item);
+        for (int k = 0; k < available[port]; ++k) {
+            read_item(static_cast<const char*>(in[port]) + k * size, item);
+            use();
+        }
+        consume(port, available[port]);
+    }
+
     //! Room for `count` more items on an output, valid until the next call for that output.
     //! Items for an output that is not connected are dropped.
     void* append(int port, std::size_t count = 1);
@@ -70,6 +100,7 @@ private:
         std::size_t end = 0;
     };
 
+    int waiting_items(int port) const;
     bool has_queued_output() const;
     void step(const gr_vector_int& available, const gr_vector_const_void_star& in);
     void drain(int room, const gr_vector_void_star& out);

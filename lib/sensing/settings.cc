@@ -13,18 +13,21 @@ averaging averaging_named(const std::string& name)
         require_choice("averaging", name, { "block", "sliding", "exponential" }));
 }
 
+int checked_channels(long channels)
+{
+    return static_cast<int>(require_range("channels", channels, 2, max_channels));
+}
+
 sensing_settings sensing_settings::resolved(int channels) const
 {
-    require_range("channels", channels, 2, max_channels);
+    checked_channels(channels);
     sensing_settings full = *this;
-    if (frame_len == 0)
-        full.frame_len = 64 * channels;
-    require_range("frame_len", full.frame_len, 4, max_frame_len);
+    full.frame_len = frame_len.value_or(64 * channels);
+    require_range("frame_len", *full.frame_len, 4, max_frame_len);
     require_range("frames", frames, 1, max_frames);
     require_range("bands", bands, 1, max_bands);
-    if (hop == 0)
-        full.hop = average == averaging::block ? frames : 1;
-    require_range("hop", full.hop, 1, frames);
+    full.hop = hop.value_or(average == averaging::block ? frames : 1);
+    require_range("hop", *full.hop, 1, frames);
     if (average == averaging::block && full.hop < frames)
         full.average = averaging::sliding;
 
@@ -38,7 +41,7 @@ sensing_settings sensing_settings::resolved(int channels) const
     if (!std::isnan(frequency_hz))
         require_range("frequency", frequency_hz, 0, 1e15);
 
-    const double window = static_cast<double>(full.frame_len) * frames;
+    const double window = static_cast<double>(*full.frame_len) * frames;
     require_range("frame_len x frames", window, channels, max_window_samples);
     require_range("frame_len x frames x bands x channels", window * bands * channels, 1,
                   max_window_samples);

@@ -42,11 +42,18 @@ struct frame_statistics {
     }
 };
 
+//! From the first to the last frame of a window that showed a signal. Empty if none did.
+struct sample_range {
+    std::uint64_t start = 0;
+    std::uint64_t end = 0;
+};
+
 //! The mean of the projectors of a window's frames.
 struct mean_projector {
     explicit mean_projector(int n) : channels(n), projector(cmatrix::Zero(n, n)) {}
 
     extent span;
+    sample_range busy;
     double statistic = 0; //!< the largest of the frames'
     std::vector<channel_status> channels;
     cmatrix projector;
@@ -55,7 +62,7 @@ struct mean_projector {
     template <class Self, class Visit>
     static void fields(Self& s, Visit visit)
     {
-        visit(s.span, s.statistic, s.channels, s.projector, s.frames);
+        visit(s.span, s.busy, s.statistic, s.channels, s.projector, s.frames);
     }
 };
 
@@ -68,6 +75,7 @@ struct decision {
     }
 
     extent span;
+    sample_range busy;
     std::int32_t count = 0;  //!< independent emitters
     std::int32_t frames = 0; //!< usable frames; 0 means that the window held no data
     double statistic = 0;    //!< `occupied` is set when this exceeds `threshold`
@@ -78,13 +86,15 @@ struct decision {
     rvector eigenvalues;          //!< of the mean projector, descending
     rvector principal_angles_deg; //!< to the previous window's signal subspace, ascending
     cmatrix basis;                //!< eigenvectors; the first `count` span the signal subspace
+    std::int32_t angle_count = 0; //!< principal angles: the larger of the two dimensions
     bool occupied = false;
 
     template <class Self, class Visit>
     static void fields(Self& s, Visit visit)
     {
-        visit(s.span, s.count, s.frames, s.statistic, s.threshold, s.spread, s.chordal_distance,
-              s.channels, s.eigenvalues, s.principal_angles_deg, s.basis, s.occupied);
+        visit(s.span, s.busy, s.count, s.frames, s.statistic, s.threshold, s.spread,
+              s.chordal_distance, s.channels, s.eigenvalues, s.principal_angles_deg, s.basis,
+              s.angle_count, s.occupied);
     }
 };
 

@@ -9,6 +9,9 @@ namespace gr::subspace {
 //! The fewest samples, in each band, on which a decision can be made.
 constexpr int fewest_samples(int channels) { return 2 * channels + 12; }
 
+//! The same at the input, where the filter bank needs some more.
+int fewest_input_samples(int channels, int bands);
+
 //! The sensing chain on samples in memory: one decision for each window and band. A short last
 //! window gets one if it holds a frame. Throws std::invalid_argument if no decision can be made.
 std::vector<decision> sense(const sample_view& samples, const sensing_settings& settings = {});

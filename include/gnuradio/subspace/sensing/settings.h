@@ -25,13 +25,16 @@ constexpr int max_threads = 64;
 constexpr double max_window_samples = 1 << 27; //!< over all channels and bands
 constexpr double max_window_entries = 1 << 24; //!< of the covariances of all frames and bands
 
+//! Returns it, or throws std::invalid_argument.
+int checked_channels(long channels);
+
 //! The settings of the whole sensing chain. Each stage reads its own.
 struct sensing_settings {
-    int frame_len = 0; //!< samples a frame, in each band; 0 stands for 64 a channel
-    int frames = 16;   //!< frames a window
-    int bands = 1;     //!< sub-bands to count in
+    std::optional<int> frame_len; //!< samples a frame, in each band; 64 a channel if empty
+    int frames = 16;              //!< frames a window
+    int bands = 1;                //!< sub-bands to count in
     averaging average = averaging::block;
-    int hop = 0; //!< frames between decisions; 0 stands for 1, and for `frames` in block windows
+    std::optional<int> hop; //!< frames between decisions; if empty 1, or `frames` in block windows
 
     std::optional<int> dimension; //!< of every frame's subspace; found from the frame if empty
     double tolerance_db = 1;      //!< by which noise may be stronger in one direction
@@ -48,7 +51,7 @@ struct sensing_settings {
     std::string calibration; //!< file for Align to apply, or empty
     bool realign = true;     //!< whether slipped channels are looked for
 
-    //! A copy with the zeros above replaced. Throws std::invalid_argument for a bad setting.
+    //! A copy with `frame_len` and `hop` filled in. Throws std::invalid_argument for a bad setting.
     sensing_settings resolved(int channels) const;
 };
 

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/hier_block2.h>
+#include <gnuradio/subspace/frame_subspaces.h>
+#include <gnuradio/subspace/order_fit.h>
+#include <gnuradio/subspace/subspace_average.h>
+
+namespace gr::subspace {
+
+//! The blocks from the antennas to the decisions, as both hierarchical blocks hold them.
+struct sensing_chain {
+    //! Connects them to the inputs of `parent`, and passes their message ports through it.
+    sensing_chain(gr::hier_block2& parent, int channels, const sensing_settings& settings);
+
+    std::string failure() const;
+
+    frame_subspaces::sptr frames;
+    subspace_average::sptr average;
+    order_fit::sptr fit;
+};
+
+} // namespace gr::subspace

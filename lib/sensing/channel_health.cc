@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "channel_health.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gr::subspace {
+namespace {
+
+// A channel 30 dB under the others may only sit in a strong emitter's null: then it still hears it.
+bool is_dead(const measured_window& window, int channel, double typical_power)
+{
+    const auto powers = window.pooled.diagonal().real();
+    if (powers(channel) > 1e-3 * typical_power)
+        return false;
+    if (powers(channel) <= 1e-9 * typical_power)
+        return true;
+    for (int other = 0; other < window.channels(); ++other)
+        if (powers(other) >= typical_power &&
+            std::norm(window.pooled(channel, other)) > 0.3 * powers(channel) * powers(other))
+            return false;
+    return true;
+}
+
+// Samples pile up on the rail of a converter. Coarse steps and noiseless test signals also repeat
+// their peak, but have no values just under it.
+bool is_clipping(const sample_window& window, int channel)
+{
+    const auto count = static_cast<Eigen::Index>(2 * std::min<std::size_t>(window.length, 2048));
+    const Eigen::Map<const Eigen::ArrayXf> parts(
+        reinterpret_cast<const float*>(window.channels[channel] + window.offset), count);
+    const float rail = std::min(parts.maxCoeff(), -parts.minCoeff());
+    const auto beyond = [&](float level) {
+        return std::count_if(parts.data(), parts.data() + count,
+                             [level](float part) { return std::abs(part) >= level; });
+    };
+    const auto on_rail = beyond(rail);
+    if (!(rail > 0) || on_rail < 8 + count / 200)
+        return false;
+    const auto near = beyond(0.95F * rail) - on_rail;
+    const auto farther = beyond(0.9F * rail) - on_rail - near;
+    return near > 0 && farther > 0 && on_rail > near + farther;
+}
+
+} // namespace
+
+channel_health check_channels(const measured_window& window)
+{
+    const int n = window.channels();
+    rvector powers = window.pooled.diagonal().real();
+    std::sort(powers.begin(), powers.end());
+    // The median of those that are not silent, so that most channels may be.
+    const auto silent = (powers.array() <= 1e-9 * powers(n - 1)).count();
+    const double typical_power = powers((silent + n) / 2);
+
+    channel_health health;
+    for (int i = 0; i < n; ++i)
+        health.states.push_back(is_dead(window, i, typical_power) ? channel_state::dead
+                                : is_clipping(window.samples, i)  ? channel_state::clipping
+                                                                  : channel_state::ok);
+    const auto tally = [&](channel_state state) {
+        return std::count(health.states.begin(), health.states.end(), state);
+    };
+    const bool spare_clipping = tally(channel_state::ok) > tally(channel_state::clipping);
+    for (int i = 0; i < n; ++i)
+        if (health.states[i] == channel_state::ok ||
+            (health.states[i] == channel_state::clipping && !spare_clipping))
+            health.live.push_back(i);
+    return health;
+}
+
+} // namespace gr::subspace

@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "measured_window.h"
+
+#include <gnuradio/subspace/items.h>
+
+namespace gr::subspace {
+
+struct channel_health {
+    std::vector<channel_state> states;
+    std::vector<int> live; //!< the channels to analyse: not the dead, nor a clipping minority
+};
+
+channel_health check_channels(const measured_window& window);
+
+} // namespace gr::subspace

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "excerpt.h"
+
+#include <volk/volk.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace gr::subspace {
+namespace {
+
+constexpr std::size_t longest_excerpt = 4096;
+constexpr std::size_t excerpt_pieces = 8;
+constexpr Eigen::Index taper_length = 24;
+
+//! Copies from `start` of the window. Unusable frames become zeros.
+void copy_piece(const measured_window& window, std::size_t start, Eigen::Ref<sample_matrix> piece)
+{
+    const sample_window& samples = window.samples;
+    const std::size_t end = start + piece.cols();
+    for (auto index = static_cast<int>(start * samples.frames / samples.length);
+         index < samples.frames && samples.frame_start(index) < end; ++index) {
+        const measured_frame& frame = window.frames[index];
+        const std::size_t from = std::max(start, samples.frame_start(index));
+        const std::size_t to = std::min(end, samples.frame_start(index + 1));
+        for (int i = 0; frame.usable && i < piece.rows(); ++i) {
+            const sample dc(frame.dc(i));
+            const sample* row = samples.channels[i] + samples.offset;
+            std::transform(row + from, row + to, piece.row(i).data() + (from - start),
+                           [dc](sample x) { return x - dc; });
+        }
+    }
+    // A step at an end would be a wideband copy of the strongest signal.
+    const Eigen::Index ramp = std::min(taper_length, piece.cols() / 8);
+    for (Eigen::Index t = 0; t < ramp; ++t) {
+        const double rise =
+            std::sin(pi / 2 * (static_cast<double>(t) + 0.5) / static_cast<double>(ramp));
+        piece.col(t) *= static_cast<float>(rise * rise);
+        piece.col(piece.cols() - 1 - t) *= static_cast<float>(rise * rise);
+    }
+}
+
+} // namespace
+
+excerpt::excerpt(const measured_window& window)
+{
+    const std::size_t length = window.samples.length;
+    const std::size_t pieces = length > longest_excerpt ? excerpt_pieces : 1;
+    const auto piece = static_cast<Eigen::Index>(std::min(length, longest_excerpt) / pieces);
+    d_samples.setZero(window.channels(), static_cast<Eigen::Index>(pieces) * piece);
+    for (std::size_t k = 0; k < pieces; ++k)
+        copy_piece(window, length * k / pieces,
+                   d_samples.middleCols(static_cast<Eigen::Index>(k) * piece, piece));
+    d_run_length = std::min(piece, static_cast<Eigen::Index>(window.frame_length()));
+}
+
+sample_matrix excerpt::beams(const cmatrix& weights) const
+{
+    sample_matrix result = sample_matrix::Zero(weights.rows(), d_samples.cols());
+    for (Eigen::Index beam = 0; beam < weights.rows(); ++beam)
+        for (Eigen::Index i = 0; i < weights.cols(); ++i)
+            result.row(beam) += sample(weights(beam, i)) * d_samples.row(i);
+    return result;
+}
+
+cdouble lag_product(const waveform& a, const waveform& b, int lag)
+{
+    const Eigen::Index overlap = a.size() - std::abs(lag);
+    sample sum = 0;
+    // Always the unaligned kernel: the other one rounds differently, and addresses vary by run.
+    if (overlap > 0)
+        volk_32fc_x2_conjugate_dot_prod_32fc_u(&sum, a.data() + std::max(lag, 0),
+                                               b.data() + std::max(-lag, 0), overlap);
+    return cdouble(sum) / static_cast<double>(a.size());
+}
+
+} // namespace gr::subspace

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "measured_window.h"
+
+namespace gr::subspace {
+
+//! Up to 4096 of a window's samples, without DC, for the tests that look at waveforms. A longer
+//! window gives pieces from all over it, whose ends are tapered.
+class excerpt
+{
+public:
+    explicit excerpt(const measured_window& window);
+
+    //! Row i is row i of `weights` times the snapshots.
+    sample_matrix beams(const cmatrix& weights) const;
+
+    //! Samples in a row that came from one frame.
+    Eigen::Index run_length() const { return d_run_length; }
+
+private:
+    sample_matrix d_samples;
+    Eigen::Index d_run_length;
+};
+
+using waveform = Eigen::Ref<const Eigen::Matrix<sample, 1, Eigen::Dynamic>>;
+
+//! The mean of a(t + lag) conj(b(t)), with zeros beyond the ends.
+cdouble lag_product(const waveform& a, const waveform& b, int lag);
+
+} // namespace gr::subspace

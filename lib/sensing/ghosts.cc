@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "ghosts.h"
+
+#include "common/hermitian_eigen.h"
+#include "independent_waveforms.h"
+#include "lag_regression.h"
+
+namespace gr::subspace {
+namespace {
+
+constexpr double weakest_sure_share = 0.5; // of the strongest beam
+constexpr int most_parents = 8;
+constexpr int copy_reach = 6;
+constexpr int image_reach = 1;
+constexpr double image_ridge = 60;           // so that only images 20 dB down are predicted in full
+constexpr double unpredictable_share = 0.12; // of a ghost, on real receivers
+
+//! The rows are the columns of `mixtures`, conjugated, times the beams.
+sample_matrix mix(const cmatrix& mixtures, const sample_matrix& beams)
+{
+    sample_matrix mixed = sample_matrix::Zero(mixtures.cols(), beams.cols());
+    for (Eigen::Index j = 0; j < mixtures.cols(); ++j)
+        for (Eigen::Index i = 0; i < mixtures.rows(); ++i)
+            mixed.row(j) += sample(std::conj(mixtures(i, j))) * beams.row(i);
+    return mixed;
+}
+
+cmatrix within(const cmatrix& directions, const cmatrix& matrix)
+{
+    return directions.adjoint() * cmatrix(matrix * directions);
+}
+
+//! An orthonormal basis with the ghosts last, the strongest of them first.
+struct sorted_directions {
+    cmatrix basis;
+    Eigen::Index ghosts = 0;
+
+    Eigen::Index emitters() const { return basis.cols() - ghosts; }
+};
+
+class ghost_search
+{
+public:
+    ghost_search(const sample_matrix& beams, double noise_power, double threshold)
+        : d_beams(beams), d_covariance(beams.rows(), beams.rows()), d_noise(noise_power),
+          d_threshold(threshold)
+    {
+        for (Eigen::Index j = 0; j < beams.rows(); ++j)
+            for (Eigen::Index i = j; i < beams.rows(); ++i) {
+                d_covariance(i, j) = lag_product(beams.row(i), beams.row(j), 0);
+                d_covariance(j, i) = std::conj(d_covariance(i, j));
+            }
+    }
+
+    //! Takes out one emitter after the other: the direction that those before it explain least.
+    sorted_directions sort(bool with_copies) const
+    {
+        const Eigen::Index count = d_beams.rows();
+        lag_regression copies(d_beams, copy_reach);
+        lag_regression images(d_beams, image_reach);
+        sorted_directions sorted{ cmatrix::Identity(count, count) };
+        for (Eigen::Index kept = 1; kept < count; ++kept) {
+            const cmatrix rest = sorted.basis.rightCols(count - kept);
+            if (kept <= most_parents) {
+                const sample_matrix parent = mix(sorted.basis.col(kept - 1), d_beams);
+                images.add_predictor(parent.row(0).conjugate());
+                if (with_copies)
+                    copies.add_predictor(parent.row(0));
+            }
+            const cmatrix total = within(rest, d_covariance);
+            const double strongest = total.diagonal().real().maxCoeff();
+            if (total(0, 0).real() > weakest_sure_share * d_covariance(0, 0).real())
+                continue;
+
+            const cmatrix predicted =
+                copies.explained(rest, strongest) + images.explained(rest, image_ridge * strongest);
+            const hermitian_eigen left(total - (1 + unpredictable_share) * predicted);
+            if (left.values()(0) < d_threshold * d_noise) {
+                set_ghosts_last(rest, total, predicted, sorted);
+                break;
+            }
+            sorted.basis.rightCols(rest.cols()) = rest * left.vectors();
+        }
+        return sorted;
+    }
+
+private:
+    //! What is weak but not predicted stays: the frames decide on it.
+    void set_ghosts_last(const cmatrix& rest, const cmatrix& total, const cmatrix& predicted,
+                         sorted_directions& sorted) const
+    {
+        const hermitian_eigen parts(predicted);
+        const rvector powers = within(parts.vectors(), total).diagonal().real();
+        while (sorted.ghosts < rest.cols() &&
+               parts.values()(sorted.ghosts) > 0.15 * powers(sorted.ghosts))
+            ++sorted.ghosts;
+        const cmatrix directions = rest * parts.vectors();
+        sorted.basis.rightCols(rest.cols()) << directions.rightCols(rest.cols() - sorted.ghosts),
+            directions.leftCols(sorted.ghosts);
+    }
+
+    const sample_matrix& d_beams;
+    cmatrix d_covariance;
+    double d_noise;
+    double d_threshold;
+};
+
+} // namespace
+
+bool may_hold_ghosts(const rvector& powers)
+{
+    return powers.size() > 1 && powers(powers.size() - 1) < weakest_sure_share * powers(0);
+}
+
+cmatrix find_ghosts(const sample_matrix& beams, const waveform& noise, double threshold)
+{
+    const ghost_search search(beams, lag_product(noise, noise, 0).real(), threshold);
+    const sorted_directions all = search.sort(true);
+    if (all.ghosts == 0)
+        return all.basis.rightCols(0);
+
+    // Emitters on different frequencies predict each other too, through what each beam lets in of
+    // the other. Unlike a copy, they come apart again under a plain unmixing.
+    const sorted_directions images = search.sort(false);
+    if (images.ghosts >= all.ghosts)
+        return all.basis.rightCols(all.ghosts);
+    const int independent =
+        count_independent_waveforms(mix(images.basis.leftCols(images.emitters()), beams), noise);
+    if (independent == images.emitters())
+        return images.basis.rightCols(images.ghosts);
+    return all.basis.rightCols(std::min(all.ghosts, beams.rows() - independent));
+}
+
+} // namespace gr::subspace

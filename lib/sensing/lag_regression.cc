@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "lag_regression.h"
+
+#include <Eigen/Cholesky>
+
+namespace gr::subspace {
+
+// Tap k of a predictor p is p(t + k - reach).
+void lag_regression::add_predictor(const waveform& predictor)
+{
+    const int taps = 2 * d_reach + 1;
+    const Eigen::Index first = d_gram.rows();
+    d_predictors.emplace_back(predictor);
+    d_gram.conservativeResize(first + taps, first + taps);
+    d_cross.conservativeResize(first + taps, d_beams.rows());
+
+    for (Eigen::Index other = 0; other <= first; other += taps) {
+        for (int lag = other == first ? 0 : 1 - taps; lag < taps; ++lag) {
+            const cdouble product = lag_product(predictor, d_predictors[other / taps], lag);
+            d_gram.block(first, other, taps, taps).diagonal(-lag).setConstant(product);
+            d_gram.block(other, first, taps, taps).diagonal(lag).setConstant(std::conj(product));
+        }
+    }
+    // The products were summed in float, which must not make the matrix indefinite.
+    d_gram.diagonal().tail(taps) *= 1 + 2e-5;
+
+    for (int tap = 0; tap < taps; ++tap)
+        for (Eigen::Index beam = 0; beam < d_beams.rows(); ++beam)
+            d_cross(first + tap, beam) = lag_product(predictor, d_beams.row(beam), tap - d_reach);
+}
+
+cmatrix lag_regression::explained(const cmatrix& mixtures, double ridge) const
+{
+    if (d_predictors.empty())
+        return cmatrix::Zero(mixtures.cols(), mixtures.cols());
+    cmatrix loaded = d_gram;
+    loaded.diagonal().array() += ridge;
+    const cmatrix cross = d_cross * mixtures;
+    cmatrix filters = cross;
+    Eigen::LLT<cmatrix>(loaded).solveInPlace(filters);
+    return filters.adjoint() * cmatrix(cross + ridge * filters);
+}
+
+} // namespace gr::subspace

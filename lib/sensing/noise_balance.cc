@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "noise_balance.h"
+
+#include "common/hermitian_eigen.h"
+#include "dimension_test.h"
+
+#include <Eigen/Cholesky>
+
+#include <algorithm>
+
+namespace gr::subspace {
+namespace {
+
+cmatrix unit_trace_inverse(cmatrix matrix)
+{
+    matrix.diagonal().array() += 1e-11 * matrix.diagonal().real().sum();
+    cmatrix inverse = cmatrix::Identity(matrix.rows(), matrix.cols());
+    const Eigen::LLT<cmatrix> factor(matrix);
+    if (factor.info() != Eigen::Success)
+        return 0 * inverse;
+    factor.solveInPlace(inverse);
+    return inverse / inverse.diagonal().real().sum();
+}
+
+class factor_model
+{
+public:
+    explicit factor_model(cmatrix covariance) : d_covariance(std::move(covariance)) {}
+
+    void start_at(const rvector& powers)
+    {
+        d_log_powers = powers.array().log();
+        decompose();
+    }
+
+    //! Scoring steps that even out the eigenvalues beyond `factors`. A `bounded` fit stays within
+    //! 3 dB either way: with more freedom than equations it would swallow an emitter.
+    void fit(Eigen::Index factors, bool bounded)
+    {
+        const Eigen::Index rest = d_covariance.rows() - factors;
+        for (int pass = 0; pass < 6; ++pass) {
+            const auto vectors = d_eigen.vectors().rightCols(rest);
+            rvector excess =
+                d_eigen.values().tail(rest).cwiseMax(1e-13 * d_eigen.values()(0)).array().log();
+            excess.array() -= excess.mean();
+            rmatrix information = (vectors * vectors.adjoint()).cwiseAbs2();
+            information.diagonal().array() += 0.02;
+            const rvector step = information.llt().solve(vectors.cwiseAbs2() * excess);
+            d_log_powers += step.cwiseMax(-1).cwiseMin(1);
+            if (bounded) {
+                constexpr double three_db = 0.6908;
+                d_log_powers.array() -= (d_log_powers.maxCoeff() + d_log_powers.minCoeff()) / 2;
+                d_log_powers = d_log_powers.cwiseMax(-three_db).cwiseMin(three_db);
+            }
+            decompose();
+            if (step.cwiseAbs().maxCoeff() < 0.01)
+                break;
+        }
+    }
+
+    const double* eigenvalues() const { return d_eigen.values().data(); }
+    rvector powers() const { return d_log_powers.array().exp(); }
+
+private:
+    void decompose()
+    {
+        const rvector unit = (-0.5 * d_log_powers).array().exp();
+        d_eigen.compute(unit.asDiagonal() * d_covariance * unit.asDiagonal());
+    }
+
+    cmatrix d_covariance;
+    rvector d_log_powers;
+    hermitian_eigen d_eigen;
+};
+
+} // namespace
+
+rvector balance_noise(const std::vector<cmatrix>& covariances, double snapshots, double tolerance)
+{
+    // In a harmonic mean gain steps cancel, and a burst has only a bounded say.
+    const auto n = static_cast<int>(covariances.front().rows());
+    cmatrix precision = cmatrix::Zero(n, n);
+    for (const cmatrix& covariance : covariances)
+        precision += unit_trace_inverse(covariance);
+    if (!(precision.diagonal().real().minCoeff() > 0))
+        return rvector::Ones(n);
+    const cmatrix typical = unit_trace_inverse(precision);
+
+    const double pooled = static_cast<double>(covariances.size()) * std::max(snapshots - n, 1.0);
+    const auto test = dimension_test::tracy_widom(n, pooled, 1.314, std::sqrt(tolerance));
+    factor_model model(typical);
+    model.start_at(typical.diagonal().real());
+    for (int factors = 0; factors < n - 2;) {
+        const int missing = test.apply(model.eigenvalues()).dimension - factors;
+        if (missing <= 0)
+            break;
+        factors += factors == 0 ? 1 : std::clamp(missing / 3, 1, n - 2 - factors);
+        const bool identifiable = (n - factors) * (n - factors) > std::max(n, 4);
+        model.start_at(identifiable ? rvector(precision.diagonal().real().cwiseInverse())
+                                    : rvector::Ones(n));
+        model.fit(factors, !identifiable);
+    }
+    const rvector powers = model.powers();
+    return powers / powers.mean();
+}
+
+} // namespace gr::subspace

@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "receiver_model.h"
+
+#include "common/hermitian_eigen.h"
+#include "dimension_test.h"
+#include "ghosts.h"
+#include "noise_balance.h"
+#include "noise_colour.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gr::subspace {
+
+linear_map::linear_map(cmatrix matrix) : d_matrix(std::move(matrix))
+{
+    for (int row = 0; row < rows(); ++row) {
+        int first = 0;
+        auto last = static_cast<int>(d_matrix.cols());
+        while (first < last && d_matrix(row, first) == 0.0)
+            ++first;
+        while (first < last && d_matrix(row, last - 1) == 0.0)
+            --last;
+        d_first.push_back(first);
+        d_last.push_back(last);
+    }
+}
+
+simd::banded_map linear_map::banded() const
+{
+    return { reinterpret_cast<const double*>(d_matrix.data()), d_first.data(), d_last.data(),
+             rows(), static_cast<int>(d_matrix.cols()) };
+}
+
+frame_grouping::frame_grouping(const measured_window& window, int dimensions, double colour,
+                               bool mean_removed)
+    : usable_frames(static_cast<int>(window.usable.size()))
+{
+    const double independent = window.frame_length() / colour;
+    frame_snapshots = mean_removed ? std::max(independent - 1, independent / 2) : independent;
+    const double wanted = 3.0 * dimensions + 12;
+    groups = std::max(usable_frames / static_cast<int>(std::ceil(wanted / frame_snapshots)), 1);
+    const int frames_each = usable_frames / groups;
+    snapshots = frame_snapshots * frames_each;
+}
+
+const cmatrix& frame_grouping::covariance(const measured_window& window, int group,
+                                          cmatrix& storage) const
+{
+    const auto frame = [&](int m) -> const cmatrix& {
+        return window.frames[window.usable[m]].covariance;
+    };
+    const int count = first(group + 1) - first(group);
+    if (count == 1)
+        return frame(first(group));
+    storage = frame(first(group));
+    for (int m = 1; m < count; ++m)
+        storage += frame(first(group) + m);
+    storage *= 1.0 / count;
+    return storage;
+}
+
+namespace {
+
+struct whitening {
+    cmatrix forward;  //!< [dimensions, n]
+    cmatrix backward; //!< [n, dimensions]
+};
+
+//! Spreads a whitening of the live channels over all n.
+whitening over_all_channels(const cmatrix& forward, const cmatrix& backward,
+                            const std::vector<int>& live, int n)
+{
+    whitening full{ cmatrix::Zero(forward.rows(), n), cmatrix::Zero(n, forward.rows()) };
+    for (std::size_t k = 0; k < live.size(); ++k) {
+        full.forward.col(live[k]) = forward.col(static_cast<Eigen::Index>(k));
+        full.backward.row(live[k]) = backward.row(static_cast<Eigen::Index>(k));
+    }
+    return full;
+}
+
+whitening whiten_by_reference(const noise_reference& reference, const std::vector<int>& live)
+{
+    const hermitian_eigen noise(reference.sum(live, live));
+    const rvector amplitudes = (noise.values() / noise.values()(0)).cwiseMax(1e-9).cwiseSqrt();
+    return over_all_channels(amplitudes.cwiseInverse().asDiagonal() * noise.vectors().adjoint(),
+                             noise.vectors() * amplitudes.asDiagonal(), live,
+                             static_cast<int>(reference.sum.rows()));
+}
+
+whitening whiten_by_balance(const measured_window& window, const frame_grouping& grouping,
+                            const std::vector<int>& live, double tolerance)
+{
+    const int count = std::min(grouping.groups, 16);
+    std::vector<cmatrix> covariances(count);
+    cmatrix storage;
+    for (int k = 0; k < count; ++k)
+        covariances[k] =
+            grouping.covariance(window, k * grouping.groups / count, storage)(live, live);
+    const double snapshots = std::min(grouping.snapshots, 64.0 * static_cast<double>(live.size()));
+    const cvector amplitudes = balance_noise(covariances, snapshots, tolerance).cwiseSqrt();
+    return over_all_channels(amplitudes.cwiseInverse().asDiagonal(), amplitudes.asDiagonal(), live,
+                             window.channels());
+}
+
+//! Takes the ghosts' directions out of `white`, and adds their power to `noise`.
+void fold_in_ghosts(const measured_window& window, const excerpt& samples, double snapshots,
+                    double tolerance, whitening& white, cmatrix& noise)
+{
+    const auto n = static_cast<int>(white.forward.rows());
+    const hermitian_eigen pooled(cmatrix(white.forward * window.pooled) * white.forward.adjoint());
+    // Lower than a frame's bound, since some frames would let in what lies just under that.
+    const auto test = dimension_test::tracy_widom(n, snapshots, -1.8, std::sqrt(tolerance));
+    const auto [count, statistic, floor] = test.apply(pooled.values().data());
+    if (!may_hold_ghosts(pooled.values().head(count)))
+        return;
+
+    const cmatrix weights = pooled.vectors().adjoint() * white.forward / std::sqrt(floor);
+    const cmatrix mixtures =
+        find_ghosts(samples.beams(weights.topRows(count)),
+                    samples.beams(weights.row((count + n - 1) / 2)).row(0),
+                    dimension_test::tracy_widom(n, snapshots, -0.6, tolerance).bound(count - 1));
+    if (mixtures.cols() == 0)
+        return;
+
+    const cmatrix ghosts = pooled.vectors().leftCols(count) * mixtures;
+    const cmatrix at_antennas = white.backward * ghosts;
+    const rvector excess = pooled.values().head(count).array() / floor - 1;
+    const cmatrix power = mixtures.adjoint() * cmatrix(excess.asDiagonal() * mixtures);
+    noise += cmatrix(at_antennas * power) * at_antennas.adjoint();
+
+    const cmatrix others =
+        hermitian_eigen(ghosts * ghosts.adjoint()).vectors().rightCols(n - ghosts.cols());
+    white.forward = others.adjoint() * white.forward;
+    white.backward = white.backward * others;
+}
+
+} // namespace
+
+receiver_model fit_receiver(const measured_window& window, bool mean_removed, double tolerance,
+                            const noise_reference& reference)
+{
+    receiver_model model;
+    model.health = check_channels(window);
+    const std::vector<int>& live = model.health.live;
+    const auto dimensions = static_cast<int>(live.size());
+    if (dimensions < 2)
+        return model;
+
+    const excerpt samples(window);
+    model.colour = noise_colour(window, live, samples);
+    const frame_grouping grouping(window, dimensions, model.colour, mean_removed);
+    whitening white = reference.snapshots > 0
+                          ? whiten_by_reference(reference, live)
+                          : whiten_by_balance(window, grouping, live, tolerance);
+    model.noise = white.backward * white.backward.adjoint();
+    fold_in_ghosts(window, samples, std::min(grouping.snapshots, 64.0 * dimensions), tolerance,
+                   white, model.noise);
+    model.whitener = linear_map(std::move(white.forward));
+    model.colourer = linear_map(std::move(white.backward));
+    return model;
+}
+
+} // namespace gr::subspace

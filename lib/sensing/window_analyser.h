@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "dimension_test.h"
+#include "receiver_model.h"
+#include "scene_watch.h"
+
+#include <gnuradio/subspace/sensing/items.h>
+
+#include <optional>
+
+namespace gr::subspace {
+
+//! What the analysis of one band carries from window to window, and its latest results.
+struct band_state {
+    band_state(int n, int frames, bool removes_dc);
+
+    bool remove_dc;
+    meter_memory meter;
+    scene_watch watch;
+    receiver_model model;
+    int typical_dimension = 0; //!< of the frames that the model was fitted to
+    noise_reference reference;
+
+    frame_grouping grouping;
+    dimension_test frame_test;
+    dimension_test burst_test;
+
+    std::vector<frame_subspace> subspaces;
+    std::vector<frame_statistics> statistics; //!< empty if nobody wants them
+};
+
+struct analysis_rules {
+    std::optional<int> dimension;
+    double tolerance = 1;      //!< as a ratio
+    std::vector<double> edges; //!< `noise_edges`, once there is a noise reference
+};
+
+//! From a window of samples to a subspace for each frame. Holds nothing but working space.
+class window_analyser
+{
+public:
+    window_analyser(int n, int frames, worker_pool& pool);
+
+    //! Fills the first `samples.frames` results of `band`, except for their spans and delays.
+    //! Adds the window to `learning` if that is given.
+    void analyse(const sample_window& samples, const analysis_rules& rules, band_state& band,
+                 noise_reference* learning);
+
+private:
+    struct solver_space {
+        scratch kernel;
+        std::vector<double> values;
+    };
+
+    void refit(const measured_window& window, const analysis_rules& rules, band_state& band);
+    void solve_groups(const measured_window& window, const analysis_rules& rules, band_state& band);
+    void solve_batch(int first, int count, const dimension_test& test, const analysis_rules& rules,
+                     const band_state& band, solver_space& space);
+    void pool_steady_groups(const measured_window& window, const analysis_rules& rules,
+                            band_state& band);
+    int typical_dimension(int groups);
+    void report_statistics(const measured_window& window, band_state& band) const;
+
+    worker_pool& d_pool;
+    window_meter d_meter;
+    std::vector<solver_space> d_spaces; //!< one a worker
+
+    // One of each for a group, and one more for all steady groups together.
+    std::vector<cmatrix> d_sums;
+    std::vector<const cmatrix*> d_covariances;
+    std::vector<frame_subspace*> d_results;
+    std::vector<double> d_floors;
+    frame_subspace d_pooled_result;
+    std::vector<int> d_dimensions;
+};
+
+} // namespace gr::subspace

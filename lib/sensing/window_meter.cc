@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "window_meter.h"
+
+#include <cmath>
+
+namespace gr::subspace {
+
+window_meter::window_meter(int n, int frames, worker_pool& pool)
+    : d_pool(pool), d_mean(n), d_factor(n), d_wander(frames, n)
+{
+    for (int worker = 0; worker < pool.size(); ++worker)
+        d_meters.emplace_back(n);
+    d_window.frames.assign(frames, measured_frame(n));
+    d_window.pooled.resize(n, n);
+}
+
+const measured_window& window_meter::measure(const sample_window& samples, bool remove_dc,
+                                             meter_memory& memory)
+{
+    d_window.samples = samples;
+    measure_frames(memory);
+    for (int attempt = 0; attempt < 2 && update(memory); ++attempt)
+        measure_frames(memory);
+    if (d_window.usable.empty())
+        return d_window;
+
+    for (const int index : d_window.usable)
+        d_window.frames[index].dc = d_window.frames[index].mean;
+    d_means_matter = !remove_dc || means_rotate();
+    if (d_means_matter)
+        restore_means(!remove_dc);
+    return d_window;
+}
+
+void window_meter::measure_frames(const meter_memory& memory)
+{
+    d_pool.for_each(d_window.samples.frames, [&](int index, int worker) {
+        d_meters[worker].measure(d_window.samples, index, memory.pivot, memory.precise,
+                                 d_window.frames[index]);
+    });
+    d_window.usable.clear();
+    for (int index = 0; index < d_window.samples.frames; ++index)
+        if (d_window.frames[index].usable)
+            d_window.usable.push_back(index);
+    if (d_window.usable.empty())
+        return;
+
+    pool_frames();
+    d_loaded = d_window.pooled;
+    d_loaded.diagonal().array() += 1e-11 * d_window.pooled.diagonal().real().sum();
+    d_factor.compute(d_loaded);
+}
+
+void window_meter::pool_frames()
+{
+    d_window.pooled.setZero();
+    d_mean.setZero();
+    for (const int index : d_window.usable) {
+        d_window.pooled += d_window.frames[index].covariance;
+        d_mean += d_window.frames[index].mean;
+    }
+    const double share = 1 / static_cast<double>(d_window.usable.size());
+    d_window.pooled *= share;
+    d_mean *= share;
+}
+
+//! Returns whether the window has to be measured again with what was learnt.
+bool window_meter::update(meter_memory& memory)
+{
+    if (d_window.usable.empty()) {
+        // A pivot left by a far stronger signal would swamp every later one.
+        const bool had_pivot = !memory.pivot.isZero(0);
+        memory.pivot.setZero();
+        return had_pivot;
+    }
+    const auto powers = d_loaded.diagonal().real().array();
+    const bool poor_pivot = ((d_mean - memory.pivot.cast<cdouble>()).array().abs2() > powers).any();
+    memory.pivot = d_mean.cast<sample>();
+
+    // The least share of a channel's power that the other channels do not explain. Float sums err
+    // by about 2e-7 of that power in each entry, which has to stay well under the noise.
+    const double own_share =
+        d_factor.info() == Eigen::Success
+            ? (d_factor.matrixLLT().diagonal().array().abs2() / powers).minCoeff()
+            : 0;
+    const double needed = 6e-6 * std::sqrt(d_window.channels()) * (memory.precise ? 2 : 1);
+    const bool was_precise = memory.precise;
+    memory.precise = own_share < needed || !frame_meter::fits_float(powers.sum());
+    return poor_pivot || (own_share < needed && !was_precise);
+}
+
+// Gain steps and drift move a DC offset along a line, while a carrier takes it round a circle.
+bool window_meter::means_rotate()
+{
+    const auto frames = static_cast<int>(d_window.usable.size());
+    if (frames < 4)
+        return false;
+    auto wander = d_wander.topRows(frames);
+    for (int m = 0; m < frames; ++m)
+        wander.row(m) = (d_window.frames[d_window.usable[m]].mean - d_mean).transpose();
+    // Whitened, so that a strong emitter's share of the means does not mask the carrier.
+    const cmatrix& lower = d_factor.matrixLLT();
+    double turning = 0;
+    for (int i = 0; i < wander.cols(); ++i) {
+        for (int k = 0; k < i; ++k)
+            wander.col(i) -= lower(i, k) * wander.col(k);
+        wander.col(i) *= 1 / lower(i, i).real();
+        turning += wander.col(i).head(frames - 1).dot(wander.col(i).tail(frames - 1)).imag();
+    }
+    const double energy = wander.squaredNorm();
+    const double from_noise = d_window.channels() / d_window.frame_length();
+    const double one_cycle = std::sin(2 * pi / frames) * (frames - 1) / frames;
+    return energy / frames > 0.1 + 3 * from_noise && std::abs(turning) > 0.6 * one_cycle * energy;
+}
+
+void window_meter::restore_means(bool keep_offset)
+{
+    for (const int index : d_window.usable) {
+        measured_frame& frame = d_window.frames[index];
+        frame.dc = d_mean * (keep_offset ? 0.0 : 1.0);
+        for (Eigen::Index j = 0; j < frame.mean.size(); ++j)
+            frame.covariance.col(j) +=
+                (frame.mean - frame.dc) * std::conj(frame.mean(j) - frame.dc(j));
+        frame.power = frame.covariance.diagonal().real().sum();
+    }
+    pool_frames();
+}
+
+} // namespace gr::subspace

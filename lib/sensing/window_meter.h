@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "common/worker_pool.h"
+#include "frame_meter.h"
+
+#include <Eigen/Cholesky>
+
+namespace gr::subspace {
+
+//! What one window's measurement learns for the next in the same band.
+struct meter_memory {
+    explicit meter_memory(int n) : pivot(Eigen::VectorXcf::Zero(n)) {}
+
+    Eigen::VectorXcf pivot;
+    bool precise = false;
+};
+
+//! Measures a window's frames, in double when float would lose a weak emitter under a strong one,
+//! and tells the DC offset from a carrier beside it.
+class window_meter
+{
+public:
+    window_meter(int n, int frames, worker_pool& pool);
+
+    const measured_window& measure(const sample_window& samples, bool remove_dc,
+                                   meter_memory& memory);
+
+    //! Of the pooled covariance about the frames' own means. Valid if any frame was usable.
+    const Eigen::LLT<cmatrix>& factor() const { return d_factor; }
+    const cmatrix& factored() const { return d_loaded; }
+
+    //! Whether the frames' means hold more than a DC offset.
+    bool means_matter() const { return d_means_matter; }
+
+private:
+    void measure_frames(const meter_memory& memory);
+    void pool_frames();
+    bool update(meter_memory& memory);
+    bool means_rotate();
+    void restore_means(bool keep_offset);
+
+    worker_pool& d_pool;
+    std::vector<frame_meter> d_meters; //!< one a worker
+    measured_window d_window;
+    cvector d_mean;
+    cmatrix d_loaded;
+    Eigen::LLT<cmatrix> d_factor;
+    cmatrix d_wander; //!< [frames, n]
+    bool d_means_matter = false;
+};
+
+} // namespace gr::subspace
