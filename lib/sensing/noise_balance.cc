@@ -7,9 +7,12 @@
 #include <Eigen/Cholesky>
 
 #include <algorithm>
+#include <optional>
 
 namespace gr::subspace {
 namespace {
+
+constexpr double three_db = 0.6908;
 
 cmatrix unit_trace_inverse(cmatrix matrix)
 {
@@ -48,7 +51,7 @@ public:
             const rvector step = information.llt().solve(vectors.cwiseAbs2() * excess);
             d_log_powers += step.cwiseMax(-1).cwiseMin(1);
             if (bounded) {
-                constexpr double three_db = 0.6908;
+                
                 d_log_powers.array() -= (d_log_powers.maxCoeff() + d_log_powers.minCoeff()) / 2;
                 d_log_powers = d_log_powers.cwiseMax(-three_db).cwiseMin(three_db);
             }
@@ -59,7 +62,8 @@ public:
     }
 
     const double* eigenvalues() const { return d_eigen.values().data(); }
-    rvector powers() const { return d_log_powers.array().exp(); }
+    rvector powers() const { return (d_log_powers.array() - d_log_powers.mean()).exp(); }
+    bool is_even() const { return d_log_powers.maxCoeff() - d_log_powers.minCoeff() < 2.1 * three_db; }
 
 private:
     void decompose()
@@ -87,21 +91,36 @@ rvector balance_noise(const std::vector<cmatrix>& covariances, double snapshots,
     const cmatrix typical = unit_trace_inverse(precision);
 
     const double pooled = static_cast<double>(covariances.size()) * std::max(snapshots - n, 1.0);
-    const auto test = dimension_test::tracy_widom(n, pooled, 1.314, std::sqrt(tolerance));
+    const auto exactly_white = dimension_test::tracy_widom(n, pooled, 0, 1);
+    const auto nearly_white = dimension_test::tracy_widom(n, pooled, 1.314, std::sqrt(tolerance));
+
+    // An emitter that is strong on one antenna passes for noise there. So a very uneven fit has to
+    // be exact, or else the only one.
+    std::optional<rvector> uneven;
     factor_model model(typical);
     model.start_at(typical.diagonal().real());
-    for (int factors = 0; factors < n - 2;) {
-        const int missing = test.apply(model.eigenvalues()).dimension - factors;
+    for (int factors = 0;;) {
+        const int missing = nearly_white.apply(model.eigenvalues()).dimension - factors;
+        const bool exact = exactly_white.apply(model.eigenvalues()).dimension <= factors;
+        if (missing <= 0 && (model.is_even() || (exact && !uneven)))
+            return model.powers();
+        if (uneven || n == 2)
+            return uneven.value_or(model.powers());
         if (missing <= 0)
+            uneven = model.powers();
+        if (factors == n - 2)
             break;
         factors += factors == 0 ? 1 : std::clamp(missing / 3, 1, n - 2 - factors);
-        const bool identifiable = (n - factors) * (n - factors) > std::max(n, 4);
+        const bool identifiable = (n - factors) * (n - factors) >= n + 4;
         model.start_at(identifiable ? rvector(precision.diagonal().real().cwiseInverse())
                                     : rvector::Ones(n));
         model.fit(factors, !identifiable);
     }
-    const rvector powers = model.powers();
-    return powers / powers.mean();
+    // With n - 1 emitters nothing can be known of the noise, and the last fit has only worn the
+    // weakest of them down.
+    const bool full = dimension_test::tracy_widom(n, pooled, 1.314, tolerance)
+                          .apply(model.eigenvalues()).dimension == n - 1;
+    return full ? rvector::Ones(n) : model.powers();
 }
 
 } // namespace gr::subspace
