@@ -68,13 +68,20 @@ public:
                     copies.add_predictor(parent.row(0));
             }
             const cmatrix total = within(rest, d_covariance);
-            const double strongest = total.diagonal().real().maxCoeff();
             if (total(0, 0).real() > weakest_sure_share * d_covariance(0, 0).real())
                 continue;
 
-            const cmatrix predicted =
-                copies.explained(rest, strongest) + images.explained(rest, image_ridge * strongest);
-            const hermitian_eigen left(total - (1 + unpredictable_share) * predicted);
+            // A ridge as strong as the candidate keeps its own leakage into a parent from
+            // predicting it. Which direction is the candidate shows only after a first try.
+            cmatrix predicted;
+            hermitian_eigen left;
+            double ridge = total.diagonal().real().maxCoeff();
+            for (int attempt = 0; attempt < 2; ++attempt) {
+                predicted =
+                    copies.explained(rest, ridge) + images.explained(rest, image_ridge * ridge);
+                left.compute(total - (1 + unpredictable_share) * predicted);
+                ridge = within(left.vectors().col(0), total)(0, 0).real();
+            }
             if (left.values()(0) < d_threshold * d_noise) {
                 set_ghosts_last(rest, total, predicted, sorted);
                 break;
@@ -92,7 +99,8 @@ private:
         const hermitian_eigen parts(predicted);
         const rvector powers = within(parts.vectors(), total).diagonal().real();
         while (sorted.ghosts < rest.cols() &&
-               parts.values()(sorted.ghosts) > 0.15 * powers(sorted.ghosts))
+               parts.values()(sorted.ghosts) >
+                   0.25 * std::max(powers(sorted.ghosts) - 0.85 * d_noise, 0.3 * d_noise))
             ++sorted.ghosts;
         const cmatrix directions = rest * parts.vectors();
         sorted.basis.rightCols(rest.cols()) << directions.rightCols(rest.cols() - sorted.ghosts),

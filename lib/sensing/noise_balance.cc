@@ -51,7 +51,7 @@ public:
             const rvector step = information.llt().solve(vectors.cwiseAbs2() * excess);
             d_log_powers += step.cwiseMax(-1).cwiseMin(1);
             if (bounded) {
-                
+
                 d_log_powers.array() -= (d_log_powers.maxCoeff() + d_log_powers.minCoeff()) / 2;
                 d_log_powers = d_log_powers.cwiseMax(-three_db).cwiseMin(three_db);
             }
@@ -63,7 +63,10 @@ public:
 
     const double* eigenvalues() const { return d_eigen.values().data(); }
     rvector powers() const { return (d_log_powers.array() - d_log_powers.mean()).exp(); }
-    bool is_even() const { return d_log_powers.maxCoeff() - d_log_powers.minCoeff() < 2.1 * three_db; }
+    bool is_even() const
+    {
+        return d_log_powers.maxCoeff() - d_log_powers.minCoeff() < 2.1 * three_db;
+    }
 
 private:
     void decompose()
@@ -79,7 +82,8 @@ private:
 
 } // namespace
 
-rvector balance_noise(const std::vector<cmatrix>& covariances, double snapshots, double tolerance)
+rvector balance_noise(const std::vector<cmatrix>& covariances, double snapshots, double tolerance,
+                      const rvector& earlier)
 {
     // In a harmonic mean gain steps cancel, and a burst has only a bounded say.
     const auto n = static_cast<int>(covariances.front().rows());
@@ -116,11 +120,24 @@ rvector balance_noise(const std::vector<cmatrix>& covariances, double snapshots,
                                     : rvector::Ones(n));
         model.fit(factors, !identifiable);
     }
-    // With n - 1 emitters nothing can be known of the noise, and the last fit has only worn the
-    // weakest of them down.
-    const bool full = dimension_test::tracy_widom(n, pooled, 1.314, tolerance)
-                          .apply(model.eigenvalues()).dimension == n - 1;
-    return full ? rvector::Ones(n) : model.powers();
+    const rvector bounded = model.powers();
+    const bool only_roughly = dimension_test::tracy_widom(n, pooled, 1.314, tolerance)
+                                  .apply(model.eigenvalues())
+                                  .dimension < n - 1;
+    if (uneven)
+        return *uneven;
+
+    // Too many emitters to fit the noise freely. It may still be as it was with fewer, or follow
+    // the channels' gains.
+    for (const rvector& guess : { earlier, rvector(typical.diagonal().real()) }) {
+        if (guess.size() != n)
+            continue;
+        model.start_at(guess);
+        if (nearly_white.apply(model.eigenvalues()).dimension < n - 1)
+            return model.powers();
+    }
+    // With n - 1 emitters the last fit has only worn the weakest of them down.
+    return only_roughly ? bounded : rvector::Ones(n);
 }
 
 } // namespace gr::subspace

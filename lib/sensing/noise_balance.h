@@ -8,7 +8,9 @@
 namespace gr::subspace {
 
 //! Each channel's noise power, up to a common factor, by factor analysis with the fewest factors
-//! that leave the rest white within `tolerance`. Each covariance has `snapshots`.
-rvector balance_noise(const std::vector<cmatrix>& covariances, double snapshots, double tolerance);
+//! that leave the rest white within `tolerance`. Each covariance has `snapshots`. `earlier` is the
+//! last answer, or empty.
+rvector balance_noise(const std::vector<cmatrix>& covariances, double snapshots, double tolerance,
+                      const rvector& earlier);
 
 } // namespace gr::subspace

@@ -89,7 +89,7 @@ whitening whiten_by_reference(const noise_reference& reference, const std::vecto
 }
 
 whitening whiten_by_balance(const measured_window& window, const frame_grouping& grouping,
-                            const std::vector<int>& live, double tolerance)
+                            const std::vector<int>& live, double tolerance, rvector& balance)
 {
     const int count = std::min(grouping.groups, 16);
     std::vector<cmatrix> covariances(count);
@@ -98,7 +98,8 @@ whitening whiten_by_balance(const measured_window& window, const frame_grouping&
         covariances[k] =
             grouping.covariance(window, k * grouping.groups / count, storage)(live, live);
     const double snapshots = std::min(grouping.snapshots, 64.0 * static_cast<double>(live.size()));
-    const cvector amplitudes = balance_noise(covariances, snapshots, tolerance).cwiseSqrt();
+    balance = balance_noise(covariances, snapshots, tolerance, balance);
+    const cvector amplitudes = balance.cwiseSqrt();
     return over_all_channels(amplitudes.cwiseInverse().asDiagonal(), amplitudes.asDiagonal(), live,
                              window.channels());
 }
@@ -138,9 +139,10 @@ void fold_in_ghosts(const measured_window& window, const excerpt& samples, doubl
 } // namespace
 
 receiver_model fit_receiver(const measured_window& window, bool mean_removed, double tolerance,
-                            const noise_reference& reference)
+                            const noise_reference& reference, const receiver_model& earlier)
 {
     receiver_model model;
+    model.balance = earlier.balance;
     model.health = check_channels(window);
     const std::vector<int>& live = model.health.live;
     const auto dimensions = static_cast<int>(live.size());
@@ -152,7 +154,7 @@ receiver_model fit_receiver(const measured_window& window, bool mean_removed, do
     const frame_grouping grouping(window, dimensions, model.colour, mean_removed);
     whitening white = reference.snapshots > 0
                           ? whiten_by_reference(reference, live)
-                          : whiten_by_balance(window, grouping, live, tolerance);
+                          : whiten_by_balance(window, grouping, live, tolerance, model.balance);
     model.noise = white.backward * white.backward.adjoint();
     fold_in_ghosts(window, samples, std::min(grouping.snapshots, 64.0 * dimensions), tolerance,
                    white, model.noise);

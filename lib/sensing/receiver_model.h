@@ -49,6 +49,7 @@ struct frame_grouping {
 struct receiver_model {
     channel_health health;
     double colour = 1;   //!< samples per independent snapshot
+    rvector balance;     //!< of the live channels' noise powers
     linear_map whitener; //!< [dimensions, n]: leaves white noise and no ghosts
     linear_map colourer; //!< [n, dimensions]: back to the antennas
     cmatrix noise;       //!< thermal noise and ghosts, where the whitened floor is 1
@@ -56,6 +57,6 @@ struct receiver_model {
 
 //! Needs a usable frame. With fewer than two live channels the maps are empty.
 receiver_model fit_receiver(const measured_window& window, bool mean_removed, double tolerance,
-                            const noise_reference& reference);
+                            const noise_reference& reference, const receiver_model& earlier);
 
 } // namespace gr::subspace

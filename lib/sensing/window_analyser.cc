@@ -110,7 +110,7 @@ void window_analyser::analyse(const sample_window& samples, const analysis_rules
 void window_analyser::refit(const measured_window& window, const analysis_rules& rules,
                             band_state& band)
 {
-    band.model = fit_receiver(window, band.remove_dc, rules.tolerance, band.reference);
+    band.model = fit_receiver(window, band.remove_dc, rules.tolerance, band.reference, band.model);
     band.watch.remember(d_meter, window_snapshots(window, band));
     band.grouping = {};
     if (has_dimensions(band)) {
