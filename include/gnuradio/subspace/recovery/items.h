@@ -8,7 +8,45 @@
 namespace gr::subspace {
 
 constexpr int max_paths = 8;
+constexpr int max_ambiguities = 7;
 constexpr int spectrum_points = 360;
+
+//! One window's covariance, split into noise and a signal subspace.
+struct noise_model {
+    explicit noise_model(int n)
+        : sensed(n), covariance(cmatrix::Zero(n, n)), noise(covariance), signal(covariance),
+          filters(covariance), trained(covariance), snr(rvector::Zero(n))
+    {
+    }
+
+    decision sensed;
+    double snapshots = 0;
+    double noise_power = 0;        //!< thermal, per antenna
+    std::int32_t rank = 0;         //!< `sensed.count`, and strong bursts that it leaves out
+    std::int32_t ghost_rank = 0;   //!< directions in which `noise` is far above `noise_power`
+    std::int32_t trained_rank = 0; //!< dimensions of trained interference that are present
+    cmatrix covariance;
+    cmatrix noise; //!< thermal noise and ghosts; the rows of unused channels are zero
+    //! In its first `rank` columns H, with H H^H = (covariance - noise) / noise_power and the
+    //! strongest first. The next `ghost_rank` do the same for the ghosts.
+    cmatrix signal;
+    cmatrix filters; //!< G, in `rank` columns, with G^H H = diag(sqrt(snr))
+    cmatrix trained; //!< `trained_rank` signatures, scaled like `signal`
+    rvector snr;     //!< of the `rank` dimensions, over the whole array
+
+    template <class Self, class Visit>
+    static void fields(Self& s, Visit visit)
+    {
+        decision::fields(s.sensed, visit);
+        visit(s.snapshots, s.noise_power, s.rank, s.ghost_rank, s.trained_rank, s.covariance,
+              s.noise, s.signal, s.filters, s.trained, s.snr);
+    }
+};
+
+struct direction {
+    double azimuth_deg = 0;
+    double elevation_deg = 0;
+};
 
 struct path {
     double azimuth_deg = 0;
@@ -20,14 +58,18 @@ struct path {
 struct source {
     double azimuth_deg = 0;
     double elevation_deg = 0;
-    double error_deg = 0;
-    double power_db = 0; //!< per antenna, over the thermal noise
-    double fit = 0;      //!< share of its signature that its paths explain
+    double error_deg = 0; //!< standard error of the direction, mismatch included
+    double power_db = 0;  //!< per antenna, over the thermal noise
+    double fit = 0;       //!< share of its signature that its paths explain
     std::uint32_t id = 0;
     std::int32_t port = -1; //!< Beamform's output, or -1
     std::int32_t path_count = 0;
+    std::int16_t ambiguity_count = 0;
     bool interferer = false;
-    std::array<path, max_paths> paths;
+    std::uint8_t reserved = 0;
+    std::array<path, max_paths> paths; //!< strongest first
+    //! Mirror images and grating lobes: directions that the array cannot tell from this one.
+    std::array<direction, max_ambiguities> ambiguities;
 };
 
 //! What recovery says of one window in one band.
@@ -36,18 +78,20 @@ struct recovery_result {
 
     decision sensed;
     std::int32_t source_count = 0;
-    std::int32_t interference_rank = 0;
-    std::vector<source> sources; //!< the first `source_count`, strongest first
-    //! In dB; point i is at azimuth i degrees, clockwise.
+    std::int32_t interference_rank = 0; //!< trained, flagged as interferers, or uncounted bursts
+    std::vector<source> sources;        //!< the first `source_count`, strongest first
+    //! In dB over the noise; point i is at azimuth i degrees, clockwise.
     std::array<float, spectrum_points> spectrum_db{};
-    cmatrix weights; //!< column j gives source j's waveform as w^H x
-    bool skipped = false;
+    cmatrix weights;                   //!< column j gives source j's waveform as w^H x
+    std::uint64_t skipped_windows = 0; //!< so far, in all bands, this one included
+    bool skipped = false;              //!< left out to keep up with a live radio
 
     template <class Self, class Visit>
     static void fields(Self& s, Visit visit)
     {
         decision::fields(s.sensed, visit);
-        visit(s.source_count, s.interference_rank, s.sources, s.spectrum_db, s.weights, s.skipped);
+        visit(s.source_count, s.interference_rank, s.sources, s.spectrum_db, s.weights,
+              s.skipped_windows, s.skipped);
     }
 };
 
