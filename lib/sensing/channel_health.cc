@@ -29,16 +29,18 @@ bool is_clipping(const sample_window& window, int channel)
     const auto count = static_cast<Eigen::Index>(2 * std::min<std::size_t>(window.length, 2048));
     const Eigen::Map<const Eigen::ArrayXf> parts(
         reinterpret_cast<const float*>(window.channels[channel] + window.offset), count);
-    const float rail = std::min(parts.maxCoeff(), -parts.minCoeff());
-    const auto beyond = [&](float level) {
-        return std::count_if(parts.data(), parts.data() + count,
-                             [level](float part) { return std::abs(part) >= level; });
+    const float top = parts.maxCoeff();
+    const float bottom = parts.minCoeff();
+    const auto beyond = [&](float share) {
+        return std::count_if(parts.data(), parts.data() + count, [&](float part) {
+            return part >= share * top || part <= share * bottom;
+        });
     };
-    const auto on_rail = beyond(rail);
-    if (!(rail > 0) || on_rail < 8 + count / 200)
+    const auto on_rail = beyond(1);
+    if (on_rail < 8 + count / 200)
         return false;
-    const auto near = beyond(0.95F * rail) - on_rail;
-    const auto farther = beyond(0.9F * rail) - on_rail - near;
+    const auto near = beyond(0.95F) - on_rail;
+    const auto farther = beyond(0.9F) - on_rail - near;
     return near > 0 && farther > 0 && on_rail > near + farther;
 }
 

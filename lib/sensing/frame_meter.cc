@@ -48,7 +48,7 @@ void frame_meter::measure(const sample_window& window, int index, const Eigen::V
         precise = true;
         fourth_moment = take_moments(window.channels, offset, length, pivot, precise, frame);
     }
-    frame.pulsed = false;
+    frame.pulsed = frame.held_down = false;
     frame.usable = std::isfinite(fourth_moment) && frame.power > 1e-13 * frame.mean.squaredNorm();
     const double about_pivot = frame.power + (frame.mean - pivot.cast<cdouble>()).squaredNorm();
     if (frame.usable && has_heavy_tails(frame, fourth_moment, about_pivot, length))
@@ -93,6 +93,7 @@ void frame_meter::hold_down_impulses(const sample* const* channels, std::size_t 
     });
     frame.pulsed =
         static_cast<double>(strong) > largest_impulse_share * static_cast<double>(length);
+    frame.held_down = strong > 0;
     if (frame.pulsed)
         frame.unclipped = frame.covariance;
 

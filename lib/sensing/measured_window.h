@@ -37,6 +37,7 @@ struct measured_frame {
     cmatrix covariance; //!< with impulses held down
     double power = 0;   //!< its trace
     bool usable = false;
+    bool held_down = false; //!< whether it had impulses or a burst
 
     //! Whether the strong samples were too many for impulses. Then `unclipped` has them in full,
     //! because a beamformer has to null them at their true strength.

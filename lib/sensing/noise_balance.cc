@@ -65,8 +65,9 @@ public:
     rvector powers() const { return (d_log_powers.array() - d_log_powers.mean()).exp(); }
     bool is_even() const
     {
-        return d_log_powers.maxCoeff() - d_log_powers.minCoeff() < 2.1 * three_db;
+        return d_log_powers.maxCoeff() - d_log_powers.minCoeff() < 1.99 * three_db;
     }
+    bool is_at_bounds() const { return d_log_powers.maxCoeff() == three_db; }
 
 private:
     void decompose()
@@ -106,11 +107,11 @@ rvector balance_noise(const std::vector<cmatrix>& covariances, double snapshots,
     for (int factors = 0;;) {
         const int missing = nearly_white.apply(model.eigenvalues()).dimension - factors;
         const bool exact = exactly_white.apply(model.eigenvalues()).dimension <= factors;
-        if (missing <= 0 && (model.is_even() || (exact && !uneven)))
+        if (missing <= 0 && (model.is_even() || (exact && (!uneven || model.is_at_bounds()))))
             return model.powers();
         if (uneven || n == 2)
             return uneven.value_or(model.powers());
-        if (missing <= 0)
+        if (missing <= 0 && !model.is_at_bounds())
             uneven = model.powers();
         if (factors == n - 2)
             break;
@@ -120,10 +121,6 @@ rvector balance_noise(const std::vector<cmatrix>& covariances, double snapshots,
                                     : rvector::Ones(n));
         model.fit(factors, !identifiable);
     }
-    const rvector bounded = model.powers();
-    const bool only_roughly = dimension_test::tracy_widom(n, pooled, 1.314, tolerance)
-                                  .apply(model.eigenvalues())
-                                  .dimension < n - 1;
     if (uneven)
         return *uneven;
 
@@ -137,7 +134,7 @@ rvector balance_noise(const std::vector<cmatrix>& covariances, double snapshots,
             return model.powers();
     }
     // With n - 1 emitters the last fit has only worn the weakest of them down.
-    return only_roughly ? bounded : rvector::Ones(n);
+    return rvector::Ones(n);
 }
 
 } // namespace gr::subspace
