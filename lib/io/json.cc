@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "json.h"
 
-#include "common/require.h"
+#include "files.h"
 
 #include <algorithm>
 #include <cmath>
@@ -19,7 +19,7 @@ input_json parse_json(std::string_view content)
         return input_json::parse(content);
     } catch (const input_json::exception& error) {
         const std::string_view message = error.what();
-        refuse("is not valid JSON:", message.substr(message.find(']') + 1, 200));
+        refuse("is not valid JSON:", printable(message.substr(message.find(']') + 1, 200)));
     }
 }
 

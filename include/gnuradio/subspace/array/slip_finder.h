@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/subspace/array/calibration.h>
+
+#include <cstdint>
+#include <memory>
+
+namespace gr::subspace {
+
+//! Follows the whole samples by which channels have slipped against the majority of them.
+//!
+//! A delay changes only when one lag alone explains a channel's correlation with the others, so
+//! noise, tones, periodic signals, echoes and dead channels leave it as it is. Most calls just
+//! check that neighbouring channels still correlate; the full search runs when that changes, and
+//! at most about once in two million samples in the long run. The result depends on the samples
+//! alone.
+class slip_finder
+{
+public:
+    static constexpr int interval = 8192;    //!< samples between calls of `update`
+    static constexpr int look_ahead = 12288; //!< samples that `update` can use
+
+    explicit slip_finder(int channels);
+    slip_finder(slip_finder&&) noexcept;
+    slip_finder& operator=(slip_finder&&) noexcept;
+    ~slip_finder();
+
+    //! Looks at the next `length` samples of each channel, as received. True if a delay changed.
+    bool update(const sample* const* channels, std::size_t length);
+
+    //! Channel c is in step when read at t + delays()[c]. Negative means early.
+    const std::vector<int>& delays() const;
+
+private:
+    class state;
+    std::unique_ptr<state> d_state;
+};
+
+//! The delays that hold from a sample on.
+struct slip_change {
+    std::uint64_t sample_start = 0;
+    std::vector<int> delays;
+};
+
+//! What Align would find in these samples. Empty if all channels stay in step.
+std::vector<slip_change> find_slips(const sample_view& samples);
+
+//! The samples as Align would pass them on: the same length, with zeros where a channel has none.
+sample_matrix undo_slips(const sample_view& samples, const std::vector<slip_change>& changes);
+
+} // namespace gr::subspace

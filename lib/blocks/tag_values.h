@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/subspace/io/timestamp.h>
+#include <gnuradio/subspace/tags.h>
+
+#include <cmath>
+#include <optional>
+
+namespace gr::subspace {
+
+inline std::optional<double> real_number(const pmt::pmt_t& value)
+{
+    if (pmt::is_uint64(value))
+        return static_cast<double>(pmt::to_uint64(value));
+    if ((pmt::is_real(value) || pmt::is_integer(value)) && std::isfinite(pmt::to_double(value)))
+        return pmt::to_double(value);
+    return std::nullopt;
+}
+
+inline pmt::pmt_t rx_time_value(const timestamp& time)
+{
+    return pmt::make_tuple(pmt::from_uint64(time.seconds), pmt::from_double(time.fraction));
+}
+
+inline std::optional<timestamp> parse_rx_time(const pmt::pmt_t& value)
+{
+    if (!pmt::is_tuple(value) || pmt::length(value) != 2)
+        return std::nullopt;
+    const auto seconds = real_number(pmt::tuple_ref(value, 0));
+    const auto fraction = real_number(pmt::tuple_ref(value, 1));
+    if (!seconds || !fraction)
+        return std::nullopt;
+    return timestamp().after(*seconds).after(*fraction);
+}
+
+//! Allows for a radio that reports its frequency in single precision.
+inline bool same_frequency(double a, double b) { return std::abs(a - b) <= 2e-7 * std::abs(a); }
+
+} // namespace gr::subspace

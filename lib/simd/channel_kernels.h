@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <cstddef>
+
+namespace gr::subspace::simd {
+
+//! Sums over two channels a and b, each without its mean.
+struct link_sums {
+    double power = 0;       //!< of |a|^2
+    double other_power = 0; //!< of |b|^2
+    double aligned = 0;     //!< |sum of a conj(b)|
+    double one_off = 0;     //!< the larger of the same with b one sample earlier or later
+};
+
+//! Loops over single channels. Complex samples are pairs of floats.
+struct channel_kernels {
+    //! `count` is a multiple of 8; reads one more sample of `b` at either end.
+    link_sums (*correlate_link)(const float* a, const float* b, int count);
+
+    //! out[t] = scale * sum over k of taps[k] in[t + k spacing], with real taps and complex scale.
+    void (*filter)(const float* in, std::size_t count, const float* taps, int tap_count,
+                   int spacing, const float* scale, float* out);
+};
+
+} // namespace gr::subspace::simd

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "bindings.h"
+#include "paths.h"
+
+#include <gnuradio/subspace/align.h>
+#include <gnuradio/subspace/array/slip_finder.h>
+#include <gnuradio/subspace/io/calibration_file.h>
+#include <gnuradio/subspace/io/timestamp.h>
+
+namespace gr::subspace::python {
+
+namespace {
+
+template <double channel_response::*Field>
+rvector per_channel(const calibration& self)
+{
+    rvector values(self.channels.size());
+    for (Eigen::Index c = 0; c < values.size(); ++c)
+        values(c) = self.channels[c].*Field;
+    return values;
+}
+
+calibration estimate_calibration(const py::object& x, const std::optional<antenna_array>& array,
+                                 double azimuth_deg, double elevation_deg,
+                                 std::optional<double> frequency, std::optional<double> sample_rate,
+                                 std::optional<double> time_s)
+{
+    if (!array && (azimuth_deg != 0 || elevation_deg != 0))
+        throw py::value_error("a pilot's bearing is given, so array must be too");
+    const sample_array samples(x, "x");
+    const double carrier = frequency.value_or(array ? array->frequency_hz() : unknown);
+    const py::gil_scoped_release release;
+    return {
+        measure_channels(samples.view(),
+                         array ? array->steering(azimuth_deg, elevation_deg, carrier) : cvector()),
+        carrier, sample_rate.value_or(unknown), time_s.value_or(timestamp::now().in_seconds())
+    };
+}
+
+void bind_calibration(py::module& module)
+{
+    py::class_<calibration>(module, "Calibration",
+                            "What each receiver channel does to its antenna's signal.")
+        .def_static(
+            "load", [](const file_path& path) { return load_calibration(path); }, "path"_a,
+            "Reads our JSON, or a gr-doa antenna file or phase file.")
+        .def(
+            "save",
+            [](const calibration& self, const file_path& path, bool overwrite) {
+                save_calibration(self, path, overwrite);
+            },
+            "path"_a, "overwrite"_a = false, "Writes JSON, atomically.")
+        .def("__len__", [](const calibration& self) { return self.channels.size(); })
+        .def_property_readonly("gain_db", per_channel<&channel_response::gain_db>, "Per channel.")
+        .def_property_readonly("phase_deg", per_channel<&channel_response::phase_deg>,
+                               "Per channel, at the tuned frequency.")
+        .def_property_readonly("delay_samples", per_channel<&channel_response::delay_samples>,
+                               "Per channel; negative means early.")
+        .def_property_readonly("coherence", per_channel<&channel_response::coherence>,
+                               "Of each channel with channel 0 when measured; 1 is perfect.")
+        .def_property_readonly(
+            "frequency", [](const calibration& self) { return if_known(self.frequency_hz); },
+            "Where it was measured, in Hz.")
+        .def_property_readonly(
+            "time_s", [](const calibration& self) { return if_known(self.time_s); },
+            "When it was measured, in Unix time.");
+
+    module.def("estimate_calibration", estimate_calibration, "x"_a, "array"_a = py::none(),
+               "azimuth_deg"_a = 0.0, "elevation_deg"_a = 0.0, "frequency"_a = py::none(),
+               "sample_rate"_a = py::none(), "time_s"_a = py::none(),
+               "Measures each channel against channel 0 from [channels, samples] of a splitter or "
+               "noise source or, if `array` is given, of a pilot at the given bearing.");
+    module.def(
+        "find_slips",
+        [](const py::object& x) {
+            const sample_array samples(x, "x");
+            const py::gil_scoped_release release;
+            std::vector<std::pair<std::uint64_t, std::vector<int>>> changes;
+            for (const slip_change& change : find_slips(samples.view()))
+                changes.emplace_back(change.sample_start, change.delays);
+            return changes;
+        },
+        "x"_a, "A (sample_start, delays) pair for each change in the channels' slips.");
+}
+
+} // namespace
+
+void bind_align(py::module& module)
+{
+    py::register_exception_translator([](std::exception_ptr thrown) { // NOLINT: its signature
+        try {
+            std::rethrow_exception(thrown);
+        } catch (const std::system_error& error) {
+            PyErr_SetObject(PyExc_OSError,
+                            py::make_tuple(error.code().value(), error.what()).ptr());
+        }
+    });
+    bind_calibration(module);
+    block_class<align, gr::block>(
+        module, "align",
+        "Applies and measures the calibration, and puts slipped channels back in step.")
+        .def(py::init([](int channels, const file_path& calibration_file, bool realign,
+                         const file_path& output_file, bool overwrite, int calibration_samples) {
+                 auto block = align::make(channels, calibration_file, realign);
+                 block->set_output_file(output_file, overwrite);
+                 block->set_calibration_samples(calibration_samples);
+                 return block;
+             }),
+             "channels"_a, "calibration"_a = "", "realign"_a = true, "output_file"_a = "",
+             "overwrite"_a = false, "calibration_samples"_a = 32768,
+             "`calibration` is a file to load, and `output_file` where new ones are saved.")
+        .def("calibrate", &align::calibrate, "Measures a calibration from the next samples.")
+        .def("set_pilot", &align::set_pilot, "array"_a, "azimuth_deg"_a, "elevation_deg"_a = 0.0,
+             "The calibration signal arrives from this direction, not through a splitter.")
+        .def(
+            "set_calibration_file",
+            [](align& self, const file_path& path) { self.set_calibration_file(path); }, "path"_a,
+            "Loads a calibration, or with an empty path drops the present one.")
+        .def("current_calibration", &align::current_calibration, "The calibration in force.")
+        .def("delays", &align::delays, "The slips being undone, in samples.");
+}
+
+} // namespace gr::subspace::python
