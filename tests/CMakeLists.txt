@@ -7,3 +7,7 @@ target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_compile_options(unit_tests PRIVATE -O1)
 target_link_libraries(unit_tests PRIVATE gnuradio-subspace PkgConfig::CPPUNIT)
 add_test(NAME unit_tests COMMAND unit_tests)
+
+if(ENABLE_PYTHON)
+    add_subdirectory(benchmarks EXCLUDE_FROM_ALL)
+endif()

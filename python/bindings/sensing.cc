@@ -48,6 +48,8 @@ void add_decision_attributes(py::handle bound, const decision& (*part)(py::handl
     add("principal_angles_deg",
         [](self d) -> rvector { return d.principal_angles_deg.head(std::clamp<Eigen::Index>(d.angle_count, 0, d.basis.cols())); },
         "To the last window's signal subspace.");
+    add("trusted", [](self d) { return d.span.untrusted == distrust::none; }, "Whether bearings hold.");
+    add("untrusted_reason", [](self d) { return name(d.span.untrusted); }, "Why not, or ''.");
     add("channels", [](self d) { return d.channels; }, "Each channel's health.");
     // clang-format on
 }

@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Runs the benchmarks: `./dev bench [AREA[.FUNCTION] ...]`, where AREA is a bench_AREA.py here."""
+
+import importlib
+import platform
+import re
+import statistics
+import sys
+import time
+from pathlib import Path
+
+
+def cpu_seconds(call):
+    """The processor time, over all threads, that a call takes."""
+    start = time.process_time()
+    call()
+    return time.process_time() - start
+
+
+def wall_seconds(call):
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start
+
+
+class Report:
+    """Prints a row for each measurement: the median of the repeats, and their range."""
+
+    repeats = 5
+
+    def heading(self, text):
+        print(f"\n{text}", flush=True)
+
+    def rate(self, name, measure, unit):
+        """`measure()` returns a figure in `unit`."""
+        self._row(name, [measure() for _ in range(self.repeats)], f" {unit}", "")
+
+    def ratio(self, name, ours, baseline, target=None, unit=""):
+        """Both return a rate in `unit`. They take turns, so that they meet the same load."""
+        pairs = [(ours(), baseline()) for _ in range(self.repeats)]
+        ratios = [mine / theirs for mine, theirs in pairs]
+        mine, theirs = (statistics.median(rates) for rates in zip(*pairs))
+        note = f"{mine:.4g} against {theirs:.4g} {unit}"
+        if target is not None:
+            note += f"; target {target}x {'met' if statistics.median(ratios) >= target else 'MISSED'}"
+        self._row(name, ratios, "x", note)
+
+    def _row(self, name, values, unit, note):
+        spread = f"[{min(values):.3g} to {max(values):.3g}]"
+        print(f"  {name:<44} {statistics.median(values):7.3g}{unit} {spread:<16} {note}", flush=True)
+
+
+def main(wanted):
+    import bare_kernels
+
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    print(f"{model[1] if model else platform.machine()}; {bare_kernels.instruction_set} kernels; "
+          f"OpenBLAS for {bare_kernels.blas_core}")
+    areas = sorted(path.stem[len("bench_"):] for path in Path(__file__).parent.glob("bench_*.py"))
+    for choice in wanted or areas:
+        area, _, function = choice.partition(".")
+        getattr(importlib.import_module(f"bench_{area}"), function or "run")(Report())
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
