@@ -41,36 +41,38 @@ sample_matrix repeat_cherk(const sample_matrix& samples, int times)
     return lower;
 }
 
+using floats_4 = float __attribute__((vector_size(16)));
+using floats_8 = float __attribute__((vector_size(32)));
+using floats_16 = float __attribute__((vector_size(64)));
+
 //! Returns how many multiply-adds it did.
-template <int Bytes>
+template <class Floats>
 __attribute__((always_inline)) inline double multiply_add(long times)
 {
-    // NOLINTNEXTLINE(modernize-use-using): GCC drops the attribute from a dependent alias
-    typedef float floats __attribute__((vector_size(Bytes)));
     constexpr int chains = 12;
     volatile float unknowable = 0.5F;
-    const floats factor = floats{} + unknowable;
-    floats sums[chains];
-    for (floats& sum : sums)
-        sum = floats{} + unknowable;
+    const Floats factor = Floats{} + unknowable;
+    Floats sums[chains];
+    for (Floats& sum : sums)
+        sum = Floats{} + unknowable;
     for (long k = 0; k < times; ++k)
 #pragma GCC unroll 12
-        for (floats& sum : sums)
+        for (Floats& sum : sums)
             sum = sum * factor + factor;
-    for (const floats& sum : sums)
-        for (int lane = 0; lane < Bytes / 4; ++lane)
+    for (const Floats& sum : sums)
+        for (std::size_t lane = 0; lane < sizeof sum / sizeof(float); ++lane)
             unknowable = sum[lane];
-    return static_cast<double>(times) * chains * Bytes / sizeof(float);
+    return static_cast<double>(times) * chains * sizeof(Floats) / sizeof(float);
 }
 
 #ifdef __x86_64__
 __attribute__((target("avx512f"))) double multiply_add_avx512(long times)
 {
-    return multiply_add<64>(times);
+    return multiply_add<floats_16>(times);
 }
 __attribute__((target("avx2,fma"))) double multiply_add_avx2(long times)
 {
-    return multiply_add<32>(times);
+    return multiply_add<floats_8>(times);
 }
 #endif
 
@@ -82,7 +84,7 @@ double repeat_multiply_add(long times)
     if (simd::active_instruction_set() == simd::instruction_set::avx2)
         return multiply_add_avx2(times);
 #endif
-    return multiply_add<16>(times);
+    return multiply_add<floats_4>(times);
 }
 
 } // namespace
