@@ -69,8 +69,12 @@ public:
             std::min(samples_a_call / channels / window, item_bytes_a_call / (items * size)), 1);
         d_call_span = windows * window;
         set_relative_rate(1, std::min(d_call_span, longest_buffered_span / channels));
-        set_min_output_buffer(static_cast<long>(
-            2 * std::min(windows * items, std::max<std::size_t>(4 * item_bytes_a_call / size, 1))));
+        // Port by port: the call for all ports logs a line to standard output.
+        for (const int output : { 0, 1 })
+            set_min_output_buffer(
+                output, static_cast<long>(
+                            2 * std::min(windows * items,
+                                         std::max<std::size_t>(4 * item_bytes_a_call / size, 1))));
 
         const pmt::pmt_t port = pmt::intern("quiet");
         message_port_register_in(port);

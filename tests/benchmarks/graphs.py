@@ -20,9 +20,8 @@ def start_graph(samples, total, blocks_fed, buffer=0):
     """A graph that feeds `total` samples a channel to one block, or to a list of one a channel."""
     graph = gr.top_block()
     source = peer_blocks.idle_source(samples, total)
-    if buffer:
-        source.set_min_output_buffer(buffer)
     for port in range(len(samples)):
+        source.set_min_output_buffer(port, buffer)
         graph.connect((source, port), blocks_fed[port] if isinstance(blocks_fed, list) else (blocks_fed, port))
     return graph
 
