@@ -109,9 +109,9 @@ public:
     }
 
 private:
-    static constexpr std::size_t samples_a_call = 1 << 18; // over all channels
+    static constexpr std::size_t samples_a_call = 1 << 19; // over all channels
     static constexpr std::size_t longest_buffered_span = 1 << 22;
-    static constexpr std::size_t item_bytes_a_call = 1 << 19;
+    static constexpr std::size_t item_bytes_a_call = 1 << 20;
 
     //! Whether a window can wait in the input buffers, to be analysed there without a copy.
     bool waits_for_windows() const

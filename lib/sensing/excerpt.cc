@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "excerpt.h"
 
-#include <volk/volk.h>
+#include "simd/dispatch.h"
+#include "simd/waveform_kernels.h"
 
 #include <algorithm>
 #include <cmath>
@@ -60,24 +61,32 @@ excerpt::excerpt(const measured_window& window)
     d_run_length = std::min(piece, static_cast<Eigen::Index>(window.frame_length()));
 }
 
-sample_matrix excerpt::beams(const cmatrix& weights) const
+sample_matrix mix_rows(const cmatrix& weights, const sample_matrix& rows)
 {
-    sample_matrix result = sample_matrix::Zero(weights.rows(), d_samples.cols());
-    for (Eigen::Index beam = 0; beam < weights.rows(); ++beam)
-        for (Eigen::Index i = 0; i < weights.cols(); ++i)
-            result.row(beam) += sample(weights(beam, i)) * d_samples.row(i);
-    return result;
+    const auto add_scaled = simd::kernels<simd::waveform_kernels>().add_scaled;
+    sample_matrix mixed = sample_matrix::Zero(weights.rows(), rows.cols());
+    for (Eigen::Index j = 0; j < weights.rows(); ++j) {
+        for (Eigen::Index i = 0; i < weights.cols(); ++i) {
+            const sample weight(weights(j, i));
+            if (weight != sample(0))
+                add_scaled(reinterpret_cast<const float*>(rows.row(i).data()), weight.real(),
+                           weight.imag(), rows.cols(),
+                           reinterpret_cast<float*>(mixed.row(j).data()));
+        }
+    }
+    return mixed;
 }
 
 cdouble lag_product(const waveform& a, const waveform& b, int lag)
 {
     const Eigen::Index overlap = a.size() - std::abs(lag);
-    sample sum = 0;
-    // Always the unaligned kernel: the other one rounds differently, and addresses vary by run.
+    cdouble sum = 0;
     if (overlap > 0)
-        volk_32fc_x2_conjugate_dot_prod_32fc_u(&sum, a.data() + std::max(lag, 0),
-                                               b.data() + std::max(-lag, 0), overlap);
-    return cdouble(sum) / static_cast<double>(a.size());
+        simd::kernels<simd::waveform_kernels>().correlate(
+            reinterpret_cast<const float*>(a.data() + std::max(lag, 0)),
+            reinterpret_cast<const float*>(b.data() + std::max(-lag, 0)), overlap,
+            reinterpret_cast<double*>(&sum));
+    return sum / static_cast<double>(a.size());
 }
 
 } // namespace gr::subspace

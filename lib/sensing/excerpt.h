@@ -5,6 +5,9 @@
 
 namespace gr::subspace {
 
+//! The product of the two.
+sample_matrix mix_rows(const cmatrix& weights, const sample_matrix& rows);
+
 //! Up to 4096 of a window's samples, without DC, for the tests that look at waveforms. A longer
 //! window gives pieces from all over it, whose ends are tapered.
 class excerpt
@@ -13,7 +16,7 @@ public:
     explicit excerpt(const measured_window& window);
 
     //! Row i is row i of `weights` times the snapshots.
-    sample_matrix beams(const cmatrix& weights) const;
+    sample_matrix beams(const cmatrix& weights) const { return mix_rows(weights, d_samples); }
 
     //! Samples in a row that came from one frame.
     Eigen::Index run_length() const { return d_run_length; }

@@ -17,11 +17,11 @@ constexpr float impulse_level = 12;
 constexpr double largest_impulse_share = 0.05;
 
 //! Whether the snapshots' energy varies more than that of a Gaussian with this covariance.
-bool has_heavy_tails(const measured_frame& frame, double fourth_moment, double power_about_pivot,
+bool has_heavy_tails(const measured_frame& frame, double fourth_moment, double raw_power,
                      std::size_t length)
 {
     const double gaussian = frame.covariance.squaredNorm() / (frame.power * frame.power);
-    const double observed = fourth_moment / (power_about_pivot * power_about_pivot) - 1;
+    const double observed = fourth_moment / (raw_power * raw_power) - 1;
     return observed > gaussian * (1.1 + 8 / std::sqrt(static_cast<double>(length)));
 }
 
@@ -36,52 +36,73 @@ float rough_median(const std::vector<float>& values)
 
 } // namespace
 
-frame_meter::frame_meter(int n) : d_n(n), d_cleaned_rows(n) {}
-
-void frame_meter::measure(const sample_window& window, int index, const Eigen::VectorXcf& pivot,
-                          bool precise, measured_frame& frame)
+frame_meter::frame_meter(int n) : d_n(n), d_copy_rows(n)
 {
-    const std::size_t offset = window.offset + window.frame_start(index);
-    const std::size_t length = window.frame_length(index);
-    double fourth_moment = take_moments(window.channels, offset, length, pivot, precise, frame);
-    if (!precise && !(fits_float(frame.power) && std::isfinite(fourth_moment))) {
-        precise = true;
-        fourth_moment = take_moments(window.channels, offset, length, pivot, precise, frame);
-    }
-    frame.pulsed = frame.held_down = false;
-    frame.usable = std::isfinite(fourth_moment) && frame.power > 1e-13 * frame.mean.squaredNorm();
-    const double about_pivot = frame.power + (frame.mean - pivot.cast<cdouble>()).squaredNorm();
-    if (frame.usable && has_heavy_tails(frame, fourth_moment, about_pivot, length))
-        hold_down_impulses(window.channels, offset, length, pivot, precise, frame);
+    static_assert(max_channels <= simd::most_channels);
 }
 
-double frame_meter::take_moments(const sample* const* channels, std::size_t offset,
-                                 std::size_t length, const Eigen::VectorXcf& pivot, bool precise,
-                                 measured_frame& frame)
+void frame_meter::measure(const sample_window& window, int index, const meter_memory& memory,
+                          measured_frame& frame)
+{
+    const sample_window given{ window.channels, window.offset + window.frame_start(index),
+                               window.frame_length(index), 1 };
+    bool copied = memory.strong_dc;
+    const sample_window samples = copied ? copy_without_dc(given, memory.dc) : given;
+    bool precise = memory.precise;
+    double fourth_moment = take_moments(samples, precise, frame);
+    if (!precise && !(fits_float(frame.power) && std::isfinite(fourth_moment))) {
+        precise = true;
+        fourth_moment = take_moments(samples, precise, frame);
+    }
+    const double offset_power = frame.mean.squaredNorm();
+    frame.usable = std::isfinite(fourth_moment) && frame.power > 1e-13 * offset_power;
+    frame.pulsed = frame.held_down = false;
+    if (frame.usable &&
+        has_heavy_tails(frame, fourth_moment, frame.power + offset_power, given.length)) {
+        if (!copied)
+            copy_without_dc(given, memory.dc);
+        copied = true;
+        hold_down_impulses(given.length, frame);
+        take_moments({ d_copy_rows.data(), 0, given.length, 1 }, precise, frame);
+        frame.usable = frame.power > 0;
+    }
+    if (copied)
+        frame.mean += memory.dc.cast<cdouble>();
+}
+
+double frame_meter::take_moments(const sample_window& samples, bool precise,
+                                 measured_frame& frame) const
 {
     const auto& kernels = simd::kernels<simd::moments_kernels>();
     const double fourth_moment = (precise ? kernels.precise : kernels.fast)(
-        { reinterpret_cast<const float* const*>(channels), offset, length, d_n,
-          reinterpret_cast<const float*>(pivot.data()),
-          d_kernel_scratch.reserve(kernels.scratch_bytes(d_n)),
-          reinterpret_cast<double*>(frame.mean.data()),
+        { reinterpret_cast<const float* const*>(samples.channels), samples.offset, samples.length,
+          d_n, reinterpret_cast<double*>(frame.mean.data()),
           reinterpret_cast<double*>(frame.covariance.data()) });
     frame.power = frame.covariance.diagonal().real().sum();
     return fourth_moment;
 }
 
+sample_window frame_meter::copy_without_dc(const sample_window& samples, const Eigen::VectorXcf& dc)
+{
+    using row = Eigen::Array<sample, Eigen::Dynamic, 1>;
+    const auto length = static_cast<Eigen::Index>(samples.length);
+    d_copy.resize(d_n * samples.length);
+    for (int i = 0; i < d_n; ++i) {
+        d_copy_rows[i] = &d_copy[i * samples.length];
+        row::Map(&d_copy[i * samples.length], length) =
+            row::Map(samples.channels[i] + samples.offset, length) - dc(i);
+    }
+    return { d_copy_rows.data(), 0, samples.length, 1 };
+}
+
 // Scaling whole snapshots leaves every emitter's signature as it was.
-void frame_meter::hold_down_impulses(const sample* const* channels, std::size_t offset,
-                                     std::size_t length, const Eigen::VectorXcf& pivot,
-                                     bool precise, measured_frame& frame)
+void frame_meter::hold_down_impulses(std::size_t length, measured_frame& frame)
 {
     const auto unit = static_cast<float>(1 / std::sqrt(frame.power));
     d_gains.assign(length, 0);
-    for (int i = 0; i < d_n; ++i) {
-        const sample* row = channels[i] + offset;
-        const sample centre = pivot(i);
+    for (const sample* row : d_copy_rows) {
         for (std::size_t t = 0; t < length; ++t) {
-            const sample x = (row[t] - centre) * unit;
+            const sample x = row[t] * unit;
             d_gains[t] += x.real() * x.real() + x.imag() * x.imag();
         }
     }
@@ -104,17 +125,9 @@ void frame_meter::hold_down_impulses(const sample* const* channels, std::size_t 
                    ? 0
                    : std::sqrt(clip_level * median / std::max(gain, clip_level * median));
 
-    d_cleaned.resize(d_n * length);
-    for (int i = 0; i < d_n; ++i) {
-        const sample* row = channels[i] + offset;
-        const sample centre = pivot(i);
-        sample* cleaned = &d_cleaned[i * length];
+    for (int i = 0; i < d_n; ++i)
         for (std::size_t t = 0; t < length; ++t)
-            cleaned[t] = (row[t] - centre) * d_gains[t] + centre;
-        d_cleaned_rows[i] = cleaned;
-    }
-    take_moments(d_cleaned_rows.data(), 0, length, pivot, precise, frame);
-    frame.usable = frame.power > 0;
+            d_copy[i * length + t] *= d_gains[t];
 }
 
 } // namespace gr::subspace

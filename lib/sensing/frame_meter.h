@@ -1,35 +1,41 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "common/scratch.h"
 #include "measured_window.h"
 
 namespace gr::subspace {
 
-//! The mean and covariance of a frame, in one pass unless it holds impulses.
+//! What one window's measurement learns for the next in the same band.
+struct meter_memory {
+    explicit meter_memory(int n) : dc(Eigen::VectorXcf::Zero(n)) {}
+
+    Eigen::VectorXcf dc;
+    bool strong_dc =
+        false;            //!< then it is taken off first, lest it hide impulses and cost precision
+    bool precise = false; //!< whether to sum in double throughout
+};
+
+//! The mean and covariance of a frame, in one pass unless it holds impulses or a strong DC offset.
 class frame_meter
 {
 public:
     explicit frame_meter(int n);
 
-    //! `pivot` is a guess at the DC offset. `precise` sums in double throughout.
-    void measure(const sample_window& window, int index, const Eigen::VectorXcf& pivot,
-                 bool precise, measured_frame& frame);
+    void measure(const sample_window& window, int index, const meter_memory& memory,
+                 measured_frame& frame);
 
     //! Whether float can hold the square of this total power.
     static bool fits_float(double power) { return power > 1e-14 && power < 1e14; }
 
 private:
-    double take_moments(const sample* const* channels, std::size_t offset, std::size_t length,
-                        const Eigen::VectorXcf& pivot, bool precise, measured_frame& frame);
-    void hold_down_impulses(const sample* const* channels, std::size_t offset, std::size_t length,
-                            const Eigen::VectorXcf& pivot, bool precise, measured_frame& frame);
+    double take_moments(const sample_window& samples, bool precise, measured_frame& frame) const;
+    sample_window copy_without_dc(const sample_window& samples, const Eigen::VectorXcf& dc);
+    void hold_down_impulses(std::size_t length, measured_frame& frame);
 
     int d_n;
-    scratch d_kernel_scratch;
     std::vector<float> d_gains;
-    std::vector<sample> d_cleaned;
-    std::vector<const sample*> d_cleaned_rows;
+    std::vector<sample> d_copy;
+    std::vector<const sample*> d_copy_rows;
 };
 
 } // namespace gr::subspace

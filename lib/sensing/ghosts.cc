@@ -15,16 +15,6 @@ constexpr int image_reach = 1;
 constexpr double image_ridge = 60;           // so that only images 20 dB down are predicted in full
 constexpr double unpredictable_share = 0.12; // of a ghost, on real receivers
 
-//! The rows are the columns of `mixtures`, conjugated, times the beams.
-sample_matrix mix(const cmatrix& mixtures, const sample_matrix& beams)
-{
-    sample_matrix mixed = sample_matrix::Zero(mixtures.cols(), beams.cols());
-    for (Eigen::Index j = 0; j < mixtures.cols(); ++j)
-        for (Eigen::Index i = 0; i < mixtures.rows(); ++i)
-            mixed.row(j) += sample(std::conj(mixtures(i, j))) * beams.row(i);
-    return mixed;
-}
-
 cmatrix within(const cmatrix& directions, const cmatrix& matrix)
 {
     return directions.adjoint() * cmatrix(matrix * directions);
@@ -62,7 +52,8 @@ public:
         for (Eigen::Index kept = 1; kept < count; ++kept) {
             const cmatrix rest = sorted.basis.rightCols(count - kept);
             if (kept <= most_parents) {
-                const sample_matrix parent = mix(sorted.basis.col(kept - 1), d_beams);
+                const sample_matrix parent =
+                    mix_rows(sorted.basis.col(kept - 1).adjoint(), d_beams);
                 images.add_predictor(parent.row(0).conjugate());
                 if (with_copies)
                     copies.add_predictor(parent.row(0));
@@ -132,8 +123,8 @@ cmatrix find_ghosts(const sample_matrix& beams, const waveform& noise, double th
     const sorted_directions images = search.sort(false);
     if (images.ghosts >= all.ghosts)
         return all.basis.rightCols(all.ghosts);
-    const int independent =
-        count_independent_waveforms(mix(images.basis.leftCols(images.emitters()), beams), noise);
+    const int independent = count_independent_waveforms(
+        mix_rows(images.basis.leftCols(images.emitters()).adjoint(), beams), noise);
     if (independent == images.emitters())
         return images.basis.rightCols(images.ghosts);
     return all.basis.rightCols(std::min(all.ghosts, beams.rows() - independent));

@@ -63,7 +63,9 @@ subspace_mean average_subspaces(const std::vector<cmatrix>& bases)
                    " as the first does");
         if (!bases[m].allFinite())
             refuse("bases[", m, "] holds NaN or infinity, but must be finite");
-        add_projector(column_space(bases[m]), 1 / static_cast<double>(bases.size()), mean);
+        const cmatrix basis = column_space(bases[m]);
+        add_projector(basis, static_cast<int>(basis.cols()), 1 / static_cast<double>(bases.size()),
+                      mean);
     }
     const hermitian_eigen eigen(mean);
     const rvector eigenvalues = eigen.values().cwiseMax(0).cwiseMin(1);

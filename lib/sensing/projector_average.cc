@@ -1,22 +1,19 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+#include "simd/dispatch.h"
+#include "simd/waveform_kernels.h"
+
 #include <gnuradio/subspace/sensing/projector_average.h>
 
 #include <algorithm>
 
 namespace gr::subspace {
 
-void add_projector(const Eigen::Ref<const cmatrix>& basis, double weight, cmatrix& sum)
+void add_projector(const cmatrix& basis, int dimension, double weight, cmatrix& sum)
 {
-    const Eigen::Index n = basis.rows();
-    for (Eigen::Index k = 0; k < basis.cols(); ++k) {
-        const cdouble* column = basis.col(k).data();
-        for (Eigen::Index j = 0; j < n; ++j) {
-            const cdouble factor = weight * std::conj(column[j]);
-            cdouble* target = sum.col(j).data();
-            for (Eigen::Index i = j; i < n; ++i)
-                target[i] += column[i] * factor;
-        }
-    }
+    if (dimension > 0)
+        simd::kernels<simd::waveform_kernels>().add_gram(
+            reinterpret_cast<const double*>(basis.data()), static_cast<int>(basis.rows()),
+            dimension, weight, reinterpret_cast<double*>(sum.data()));
 }
 
 projector_average::projector_average(int channels, const sensing_settings& settings,
@@ -44,7 +41,7 @@ void projector_average::add(const frame_subspace& frame)
         d_sum *= decay;
         d_weight *= decay;
     } else if (d_count == frames) {
-        add_projector(slot.basis.leftCols(slot.dimension), -1, d_sum);
+        add_projector(slot.basis, slot.dimension, -1, d_sum);
         d_weight -= slot.usable ? 1 : 0;
     }
 
@@ -56,7 +53,7 @@ void projector_average::add(const frame_subspace& frame)
     slot.usable = frame.usable;
     if (d_kind == averaging::sliding)
         slot.basis = frame.basis;
-    add_projector(frame.basis.leftCols(slot.dimension), 1, d_sum);
+    add_projector(frame.basis, slot.dimension, 1, d_sum);
     d_weight += frame.usable ? 1 : 0;
     d_mean.channels = frame.channels;
     d_count = std::min(d_count + 1, frames);
@@ -68,7 +65,7 @@ void projector_average::add(const frame_subspace& frame)
         if (d_kind == averaging::sliding) {
             d_sum.setZero();
             for (const held_frame& each : d_ring)
-                add_projector(each.basis.leftCols(each.dimension), 1, d_sum);
+                add_projector(each.basis, each.dimension, 1, d_sum);
         }
     }
     if (frame.span.ends_segment || (d_kind == averaging::block && d_count == frames))

@@ -8,7 +8,7 @@ namespace {
 
 // In windows. The first is short, because the window that showed a change may straddle it.
 constexpr int first_lifetime = 4;
-constexpr int longest_lifetime = 256;
+constexpr int longest_lifetime = 1024;
 
 double log_determinant(const Eigen::LLT<cmatrix>& factor)
 {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "common/scratch.h"
 #include "dimension_test.h"
 #include "receiver_model.h"
 #include "scene_watch.h"

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "window_meter.h"
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace gr::subspace {
 
@@ -35,8 +37,7 @@ const measured_window& window_meter::measure(const sample_window& samples, bool 
 void window_meter::measure_frames(const meter_memory& memory)
 {
     d_pool.for_each(d_window.samples.frames, [&](int index, int worker) {
-        d_meters[worker].measure(d_window.samples, index, memory.pivot, memory.precise,
-                                 d_window.frames[index]);
+        d_meters[worker].measure(d_window.samples, index, memory, d_window.frames[index]);
     });
     d_window.usable.clear();
     for (int index = 0; index < d_window.samples.frames; ++index)
@@ -68,25 +69,32 @@ void window_meter::pool_frames()
 bool window_meter::update(meter_memory& memory)
 {
     if (d_window.usable.empty()) {
-        // A pivot left by a far stronger signal would swamp every later one.
-        const bool had_pivot = !memory.pivot.isZero(0);
-        memory.pivot.setZero();
-        return had_pivot;
+        // The offset of a far stronger signal would swamp every later one.
+        memory.dc.setZero();
+        return std::exchange(memory.strong_dc, false);
     }
     const auto powers = d_loaded.diagonal().real().array();
-    const bool poor_pivot = ((d_mean - memory.pivot.cast<cdouble>()).array().abs2() > powers).any();
-    memory.pivot = d_mean.cast<sample>();
+    const bool strong_dc = (d_mean.array().abs2() > powers).any();
+    const bool dc_was_used =
+        memory.strong_dc ||
+        std::any_of(d_window.usable.begin(), d_window.usable.end(),
+                    [&](int index) { return d_window.frames[index].held_down; });
+    const bool dc_moved =
+        ((d_mean - memory.dc.cast<cdouble>()).array().abs2() > 0.1 * powers).any();
+    const bool dc_misled = (strong_dc && !memory.strong_dc) || (dc_was_used && dc_moved);
+    memory.dc = d_mean.cast<sample>();
+    memory.strong_dc = strong_dc;
 
     // The least share of a channel's power that the other channels do not explain. Float sums err
     // by about 2e-7 of that power in each entry, which has to stay well under the noise.
     const double own_share =
         d_factor.info() == Eigen::Success
-            ? (d_factor.matrixLLT().diagonal().array().abs2() / powers).minCoeff()
+            ? (d_factor.matrixLLT().diagonal().real().array().square() / powers).minCoeff()
             : 0;
     const double needed = 6e-6 * std::sqrt(d_window.channels()) * (memory.precise ? 2 : 1);
     const bool was_precise = memory.precise;
     memory.precise = own_share < needed || !frame_meter::fits_float(powers.sum());
-    return poor_pivot || (own_share < needed && !was_precise);
+    return dc_misled || (own_share < needed && !was_precise);
 }
 
 // Gain steps and drift move a DC offset along a line, while a carrier takes it round a circle.

@@ -8,14 +8,6 @@
 
 namespace gr::subspace {
 
-//! What one window's measurement learns for the next in the same band.
-struct meter_memory {
-    explicit meter_memory(int n) : pivot(Eigen::VectorXcf::Zero(n)) {}
-
-    Eigen::VectorXcf pivot;
-    bool precise = false;
-};
-
 //! Measures a window's frames, in double when float would lose a weak emitter under a strong one,
 //! and tells the DC offset from a carrier beside it.
 class window_meter

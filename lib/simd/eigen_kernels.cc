@@ -23,7 +23,7 @@ void single(const double* matrix, int n, void* scratch, double* values, double* 
     for (int j = 0; j < n; ++j)
         for (int i = j; i < n; ++i)
             solver.column(j)[i] = entries[i + n * j];
-    solver.solve();
+    solver.solve(0);
 
     for (int i = 0; i < n; ++i)
         values[i] = solver.value(0); // NaN has no rank, and must still reach every place
@@ -135,7 +135,7 @@ void batch_values(const double* const* matrices, int count, const banded_map& wh
     auto* const storage = static_cast<lane_complex*>(scratch);
     tridiagonal_solver<doubles> solver(rank, storage + (n + 1) * n);
     whiten(lane_reader(matrices, count, n), whitener, storage, solver);
-    solver.solve();
+    solver.solve(1e-6); // far under the sampling error of a frame
     for (int i = 0; i < rank; ++i) {
         const doubles value = solver.value(i);
         const doubles place = solver.rank(i);

@@ -3,236 +3,242 @@
 #include "dispatch.h"
 #include "vectors.h"
 
-// With x = a + jb, three real products give x x^H in place of four:
-//     P = a b^T,  T = (a + b)(a + b)^T,  x x^H = (T - P - P^T) + j (P^T - P)
-// A block of samples is first packed into panels of a few channels each, for a, b and a + b, and
-// every pair of panels is then multiplied in registers.
+// The samples are multiplied where they lie, still interleaved. Lane by lane, x y sums to the real
+// part of x conj(y), and x times y with its pairs swapped holds the two terms of the imaginary
+// part. The matrix is cut into tiles whose sums fit in the registers.
 
 namespace gr::subspace::simd {
 namespace {
 
 using index = std::ptrdiff_t;
 
-constexpr int widest_panel = vector_registers == 32 ? 5 : 3;
-
-//! Bytes a packed row: few channels stay in the first cache, and many amortise the lane sums.
-constexpr index row_bytes(int n) { return n <= 8 ? 1280 : n <= 16 ? 2048 : n <= 64 ? 4096 : 2048; }
-
-template <int Width>
-struct width_tag {
-    static constexpr int value = Width;
-};
-
-template <int Width = widest_panel, class Call>
-__attribute__((always_inline)) inline void with_width(int width, Call call)
-{
-    if (width == Width)
-        call(width_tag<Width>{});
-    else if constexpr (Width > 1)
-        with_width<Width - 1>(width, call);
-}
+constexpr int tallest_tile = vector_registers == 32 ? 4 : 3;
+constexpr index most_steps = vector_bytes == 64 ? 64 : 128;
 
 template <class Scalar>
-struct float_source {
+struct floats_for {
     // NOLINTNEXTLINE(modernize-use-using): GCC drops the attribute from a dependent alias
-    typedef float narrow __attribute__((vector_size(lanes<Scalar> * sizeof(float))));
-
-    static vec<Scalar> read(const float* from)
-    {
-        narrow value;
-        __builtin_memcpy(&value, from, sizeof value);
-        return __builtin_convertvector(value, vec<Scalar>);
-    }
+    typedef float type __attribute__((vector_size(lanes<Scalar> * sizeof(float))));
 };
 
 template <class Scalar>
-struct packed_block {
-    vec<Scalar>* a;
-    vec<Scalar>* b;
-    vec<Scalar>* both;
-    vec<Scalar>* energy; //!< of each snapshot
-    index steps;         //!< vectors a row
-};
-
-template <class Scalar, int Width>
-void pack_panel(const moments_job& job, int first, index start, index length,
-                const packed_block<Scalar>& block)
+vec<Scalar> read(const float* from)
 {
-    constexpr int step = lanes<Scalar>;
-    vec<Scalar>* __restrict a = block.a + first * block.steps;
-    vec<Scalar>* __restrict b = block.b + first * block.steps;
-    vec<Scalar>* __restrict both = block.both + first * block.steps;
-    vec<Scalar>* __restrict energy = block.energy;
-    const float* pivot = job.pivot + 2 * first;
-
-    const float* rows[Width];
-    vec<Scalar> pivots[2 * Width];
-    vec<Scalar> sums[2 * Width] = {};
-    for (int r = 0; r < Width; ++r)
-        rows[r] = job.channels[first + r] + 2 * start;
-    for (int i = 0; i < 2 * Width; ++i)
-        pivots[i] = static_cast<Scalar>(pivot[i]) - vec<Scalar>{};
-
-    const auto pack = [&](index t, index at) __attribute__((always_inline))
-    {
-        vec<Scalar> total = first == 0 ? vec<Scalar>{} : energy[t];
-#pragma GCC unroll 8
-        for (int r = 0; r < Width; ++r) {
-            const vec<Scalar> low = float_source<Scalar>::read(rows[r] + at);
-            const vec<Scalar> high = float_source<Scalar>::read(rows[r] + at + step);
-            const vec<Scalar> re = every_other<0>(low, high) - pivots[2 * r];
-            const vec<Scalar> im = every_other<1>(low, high) - pivots[2 * r + 1];
-            a[t * Width + r] = re;
-            b[t * Width + r] = im;
-            both[t * Width + r] = re + im;
-            sums[2 * r] += re;
-            sums[2 * r + 1] += im;
-            total += re * re;
-            total += im * im;
-        }
-        energy[t] = total;
-    };
-    const index whole = length / step;
-    for (index t = 0; t < whole; ++t)
-        pack(t, 2 * t * step);
-
-    // Padding with the pivot packs as zeros.
-    float padded[Width][2 * step];
-    if (whole < block.steps) {
-        const index left = 2 * (length - whole * step);
-        for (int r = 0; r < Width; ++r) {
-            for (int i = 0; i < 2 * step; ++i)
-                padded[r][i] = i < left ? rows[r][2 * whole * step + i] : pivot[2 * r + i % 2];
-            rows[r] = padded[r];
-        }
-        pack(whole, 0);
-    }
-
-    Scalar totals[2 * Width + step];
-    sum_lanes<Scalar>(sums, totals);
-    for (int i = 0; i < 2 * Width; ++i)
-        job.mean[2 * first + i] += totals[i];
+    typename floats_for<Scalar>::type value;
+    __builtin_memcpy(&value, from, sizeof value);
+    return __builtin_convertvector(value, vec<Scalar>);
 }
 
-//! out[r + n c] += row r of `left` . row c of `right`; for r >= c alone if they are the same.
-template <class Scalar, int Rows, int Columns, bool Same>
-void multiply_panels(const vec<Scalar>* left, const vec<Scalar>* right, index steps, double* out,
-                     index n)
+//! A stretch of every channel that is a whole number of vectors.
+template <class Scalar>
+struct block {
+    const moments_job& job;
+    const float* const* channels;
+    index start; //!< in floats, as is `end`
+    index end;
+    vec<Scalar>* energy; //!< of each snapshot, over the channels so far
+    double& fourth_moment;
+
+    double* entry(index row, index column) const
+    {
+        return job.covariance + 2 * (row + job.n * column);
+    }
+};
+
+//! The products among `Rows` channels, their sums, and their share of each snapshot's energy.
+template <class Scalar, int Rows>
+void diagonal_tile(const block<Scalar>& part, int first, bool fetch_ahead)
 {
-    constexpr int count = Same ? Rows * (Rows + 1) / 2 : Rows * Columns;
-    vec<Scalar> sums[count] = {};
-    for (index t = 0; t < steps; ++t, left += Rows, right += Columns) {
+    constexpr int products = Rows * Rows;
+    const bool opens = first == 0;
+    const bool closes = first + Rows == part.job.n;
+    const float* rows[Rows];
+    for (int r = 0; r < Rows; ++r)
+        rows[r] = part.channels[first + r];
+    const index end = part.end;
+    const index ahead = fetch_ahead ? end - part.start : 0;
+
+    vec<Scalar> sums[products + 2 * Rows + 1] = {};
+    vec<Scalar>* energy = part.energy;
+    for (index t = part.start; t < end; t += lanes<Scalar>, ++energy) {
+        vec<Scalar> x[Rows];
+        vec<Scalar> total = opens ? vec<Scalar>{} : *energy;
+#pragma GCC unroll 4
+        for (int r = 0; r < Rows; ++r) {
+            x[r] = read<Scalar>(rows[r] + t);
+            __builtin_prefetch(rows[r] + t + ahead, 0, 2);
+            sums[products + r] += x[r];
+            total += x[r] * x[r];
+        }
         int k = 0;
-#pragma GCC unroll 8
-        for (int c = 0; c < Columns; ++c) {
-            const vec<Scalar> column = Same ? left[c] : right[c];
-#pragma GCC unroll 8
-            for (int r = Same ? c : 0; r < Rows; ++r)
-                sums[k++] += left[r] * column;
+#pragma GCC unroll 4
+        for (int c = 0; c < Rows; ++c) {
+            const vec<Scalar> swapped = swap_pairs(x[c]);
+            sums[k++] += x[c] * x[c];
+#pragma GCC unroll 4
+            for (int r = c + 1; r < Rows; ++r) {
+                sums[k++] += x[r] * x[c];
+                sums[k++] += x[r] * swapped;
+            }
         }
+        if (closes)
+            sums[products + 2 * Rows] += total * (total + swap_pairs(total));
+        else
+            *energy = total;
     }
-    Scalar totals[count + lanes<Scalar>];
+
+    const vec<Scalar> signs = alternating_signs<Scalar>();
+#pragma GCC unroll 4
+    for (int c = 0, k = 0; c < Rows; ++c) {
+        sums[products + Rows + c] = sums[products + c] * signs;
+        ++k;
+#pragma GCC unroll 4
+        for (int r = c + 1; r < Rows; ++r, k += 2)
+            sums[k + 1] *= signs;
+    }
+    Scalar totals[products + 2 * Rows + 1 + lanes<Scalar>];
     sum_lanes<Scalar>(sums, totals);
-    int k = 0;
+    const Scalar* next = totals;
+#pragma GCC unroll 4
+    for (int c = 0; c < Rows; ++c) {
+        double* out = part.entry(first + c, first + c);
+        out[0] += *next++;
 #pragma GCC unroll 8
-    for (int c = 0; c < Columns; ++c)
-#pragma GCC unroll 8
-        for (int r = Same ? c : 0; r < Rows; ++r)
-            out[r + n * c] += totals[k++];
+        for (int i = 2; i < 2 * (Rows - c); ++i)
+            out[i] += *next++;
+        const double both = totals[products + c];
+        const double difference = totals[products + Rows + c];
+        part.job.mean[2 * (first + c)] += (both - difference) / 2;
+        part.job.mean[2 * (first + c) + 1] += (both + difference) / 2;
+    }
+    part.fourth_moment += totals[products + 2 * Rows];
 }
 
-//! Splits n channels into panels of nearly equal width, and calls `call(first, width_tag)`.
-template <class Call>
-__attribute__((always_inline)) inline void for_each_panel(int n, Call call)
+template <class Scalar, int Rows, int Columns>
+void lower_tile(const block<Scalar>& part, int first_row, int first_column, const float* fetch)
 {
-    const int panels = (n + widest_panel - 1) / widest_panel;
-    const int narrow = n / panels;
-    const int wide_panels = n - narrow * panels;
-    for (int panel = 0, first = 0; panel < panels; ++panel) {
-        const int width = narrow + (panel < wide_panels ? 1 : 0);
-        with_width(width, [&](auto tag) { call(first, tag); });
-        first += width;
+    const float* rows[Rows];
+    const float* columns[Columns];
+    for (int r = 0; r < Rows; ++r)
+        rows[r] = part.channels[first_row + r];
+    for (int c = 0; c < Columns; ++c)
+        columns[c] = part.channels[first_column + c];
+
+    vec<Scalar> sums[2 * Rows * Columns] = {};
+    const index end = part.end;
+    for (index t = part.start; t < end; t += lanes<Scalar>) {
+        __builtin_prefetch(fetch + t, 0, 2);
+        vec<Scalar> x[Rows];
+#pragma GCC unroll 4
+        for (int r = 0; r < Rows; ++r)
+            x[r] = read<Scalar>(rows[r] + t);
+#pragma GCC unroll 2
+        for (int c = 0; c < Columns; ++c) {
+            const vec<Scalar> y = read<Scalar>(columns[c] + t);
+            const vec<Scalar> swapped = swap_pairs(y);
+#pragma GCC unroll 4
+            for (int r = 0; r < Rows; ++r) {
+                sums[2 * (r + Rows * c)] += x[r] * y;
+                sums[2 * (r + Rows * c) + 1] += x[r] * swapped;
+            }
+        }
     }
+#pragma GCC unroll 8
+    for (int k = 0; k < Rows * Columns; ++k)
+        sums[2 * k + 1] *= alternating_signs<Scalar>();
+    Scalar totals[2 * Rows * Columns + lanes<Scalar>];
+    sum_lanes<Scalar>(sums, totals);
+    for (int c = 0; c < Columns; ++c) {
+        double* out = part.entry(first_row, first_column + c);
+        for (int i = 0; i < 2 * Rows; ++i)
+            out[i] += totals[2 * Rows * c + i];
+    }
+}
+
+template <class Scalar, int Rows = tallest_tile>
+void first_tile(const block<Scalar>& part, int rows, bool fetch_ahead)
+{
+    if (rows == Rows)
+        diagonal_tile<Scalar, Rows>(part, 0, fetch_ahead);
+    else if constexpr (Rows > 1)
+        first_tile<Scalar, Rows - 1>(part, rows, fetch_ahead);
 }
 
 template <class Scalar>
-void multiply_block(const packed_block<Scalar>& block, index n, double* p, double* t)
+void add_block(const block<Scalar>& part)
 {
-    const index steps = block.steps;
-    for_each_panel(n, [&](int row, auto rows) {
-        constexpr int height = decltype(rows)::value;
-        for_each_panel(n, [&](int column, auto columns) {
-            multiply_panels<Scalar, height, decltype(columns)::value, false>(
-                block.a + row * steps, block.b + column * steps, steps, p + row + n * column, n);
-        });
-        const vec<Scalar>* left = block.both + row * steps;
-        multiply_panels<Scalar, height, height, true>(left, left, steps, t + row + n * row, n);
-        for_each_panel(n, [&](int column, auto columns) {
-            if (column < row)
-                multiply_panels<Scalar, height, decltype(columns)::value, false>(
-                    left, block.both + column * steps, steps, t + row + n * column, n);
-        });
-    });
+    // The next block is fetched meanwhile: one channel a tile if there are enough tiles.
+    const int n = part.job.n;
+    const bool few_tiles = n < 20;
+    int fetched = few_tiles ? n : 0;
+    const auto next_fetch = [&](int row) {
+        return fetched < n ? part.channels[fetched++] + (part.end - part.start)
+                           : part.channels[row];
+    };
+
+    const int odd_rows = (n - 1) % tallest_tile + 1;
+    first_tile(part, odd_rows, few_tiles);
+    for (int row = odd_rows; row < n; row += tallest_tile) {
+        diagonal_tile<Scalar, tallest_tile>(part, row, few_tiles);
+        for (int column = 0; column + 1 < row; column += 2)
+            lower_tile<Scalar, tallest_tile, 2>(part, row, column, next_fetch(row));
+        if (row % 2 == 1)
+            lower_tile<Scalar, tallest_tile, 1>(part, row, row - 1, next_fetch(row));
+    }
 }
 
-void combine_products(const moments_job& job, const double* p, const double* t)
+//! Turns the sums into means, centres the lower triangle and mirrors it.
+void finish(const moments_job& job)
 {
     const index n = job.n;
     const double scale = 1.0 / static_cast<double>(job.length);
-    double* mean = job.mean;
+    double* __restrict mean = job.mean;
+    double* __restrict matrix = job.covariance;
     for (index i = 0; i < 2 * n; ++i)
         mean[i] *= scale;
+    using two = double __attribute__((vector_size(16), aligned(8)));
     for (index j = 0; j < n; ++j) {
+        const double re = mean[2 * j];
+        const two im = { mean[2 * j + 1], -mean[2 * j + 1] };
         for (index i = j; i < n; ++i) {
-            const double ij = p[i + n * j];
-            const double ji = p[j + n * i];
-            const double re = (t[i + n * j] - ij - ji) * scale -
-                              (mean[2 * i] * mean[2 * j] + mean[2 * i + 1] * mean[2 * j + 1]);
-            const double im =
-                (ji - ij) * scale - (mean[2 * i + 1] * mean[2 * j] - mean[2 * i] * mean[2 * j + 1]);
-            job.covariance[2 * (i + n * j)] = job.covariance[2 * (j + n * i)] = re;
-            job.covariance[2 * (i + n * j) + 1] = im;
-            job.covariance[2 * (j + n * i) + 1] = -im;
+            const two m = reinterpret_cast<const two*>(mean)[i];
+            two& entry = reinterpret_cast<two*>(matrix)[i + n * j];
+            entry = entry * scale - m * re - swap_pairs(m) * im;
+            reinterpret_cast<two*>(matrix)[j + n * i] = entry * two{ 1, -1 };
         }
-        job.covariance[2 * (j + n * j) + 1] = 0;
+        matrix[2 * (j + n * j) + 1] = 0;
     }
-    for (index i = 0; i < 2 * n; ++i)
-        mean[i] += job.pivot[i];
 }
-
-std::size_t scratch_bytes(int n) { return (3 * n + 1) * row_bytes(n) + sizeof(double) * 2 * n * n; }
 
 template <class Scalar>
 double moments(const moments_job& job)
 {
     constexpr index step = lanes<Scalar>;
     const index n = job.n;
-    const index most_steps = row_bytes(job.n) / vector_bytes;
-    auto* const rows = static_cast<vec<Scalar>*>(job.scratch);
-    auto* const p = reinterpret_cast<double*>(rows + (3 * n + 1) * most_steps);
-    double* const t = p + n * n;
-    __builtin_memset(p, 0, sizeof(double) * 2 * n * n);
+    __builtin_memset(job.covariance, 0, sizeof(double) * 2 * n * n);
     __builtin_memset(job.mean, 0, sizeof(double) * 2 * n);
-
-    const auto length = static_cast<index>(job.length);
-    const index all_steps = (length + step - 1) / step;
-    const index blocks = (all_steps + most_steps - 1) / most_steps;
-    const index block_length = (all_steps + blocks - 1) / blocks * step;
+    vec<Scalar> energy[most_steps];
     double fourth_moment = 0;
-    for (index done = 0; done < length; done += block_length) {
-        const index count = length - done < block_length ? length - done : block_length;
-        const index steps = (count + step - 1) / step;
-        const packed_block<Scalar> block{ rows, rows + n * steps, rows + 2 * n * steps,
-                                          rows + 3 * n * steps, steps };
-        for_each_panel(job.n, [&](int first, auto width) {
-            pack_panel<Scalar, decltype(width)::value>(
-                job, first, static_cast<index>(job.offset) + done, count, block);
-        });
-        multiply_block(block, n, p, t);
-        multiply_panels<Scalar, 1, 1, true>(block.energy, block.energy, steps, &fourth_moment, 1);
+
+    const auto start = static_cast<index>(2 * job.offset);
+    const auto floats = static_cast<index>(2 * job.length);
+    const index whole_end = start + floats / step * step;
+    for (index at = start; at < whole_end; at += most_steps * step) {
+        const index end = at + most_steps * step < whole_end ? at + most_steps * step : whole_end;
+        add_block<Scalar>({ job, job.channels, at, end, energy, fourth_moment });
     }
-    combine_products(job, p, t);
-    return fourth_moment / static_cast<double>(length);
+    if (const index left = floats % step; left > 0) {
+        float padded[most_channels][step];
+        const float* rows[most_channels];
+        for (index i = 0; i < n; ++i) {
+            for (index k = 0; k < step; ++k)
+                padded[i][k] = k < left ? job.channels[i][whole_end + k] : 0;
+            rows[i] = padded[i];
+        }
+        add_block<Scalar>({ job, rows, 0, step, energy, fourth_moment });
+    }
+    finish(job);
+    return fourth_moment / static_cast<double>(job.length);
 }
 
 } // namespace
@@ -240,7 +246,7 @@ double moments(const moments_job& job)
 template <>
 const moments_kernels& kernels_built_for<moments_kernels, SUBSPACE_ISA>()
 {
-    static const moments_kernels table{ scratch_bytes, moments<float>, moments<double> };
+    static const moments_kernels table{ moments<float>, moments<double> };
     return table;
 }
 

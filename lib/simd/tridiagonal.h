@@ -83,11 +83,12 @@ public:
     pair<Real>* column(int j) const { return d_matrix + j * d_n - j * (j + 1) / 2; }
 
     //! Leaves eigenvalue i in `value(i)`, and its place in descending order in `rank(i)`.
-    void solve()
+    //! A coupling under `tolerance` times both its neighbours on the diagonal counts as none.
+    void solve(double tolerance)
     {
         const Real scale = normalise();
         reduce();
-        diagonalise();
+        diagonalise(tolerance);
         for (int i = 0; i < d_n; ++i) {
             Real above{};
             for (int j = 0; j < i; ++j)
@@ -209,14 +210,20 @@ private:
 
     //! Explicit shifts, because they pass through a zero beside the diagonal, where implicit ones
     //! would need each lane to split its matrix at a place of its own.
-    void diagonalise()
+    void diagonalise(double tolerance)
     {
         pair<Real>* rotation = d_rotations;
         const pair<Real>* const end = d_rotations + most_rotations(d_n) - d_n;
         Real shifted{};
         for (int top = 0; top < d_n; ++top) {
             d_sweeps[top] = 0;
-            while (largest(magnitude(d_beside[top])) > 2e-16 && rotation < end) {
+            const auto is_coupled = [&] {
+                const Real upper = magnitude(d_diagonal[top] + shifted);
+                const Real lower = magnitude(d_diagonal[top + 1] + shifted);
+                return largest(magnitude(d_beside[top]) -
+                               tolerance * (upper < lower ? upper : lower)) > 2e-16;
+            };
+            while (top + 1 < d_n && rotation < end && is_coupled()) {
                 const Real half_gap = 0.5 * (d_diagonal[top + 1] - d_diagonal[top]);
                 const Real coupling = d_beside[top] * d_beside[top];
                 const Real radius = root(half_gap * half_gap + coupling) + tiny;

@@ -47,19 +47,44 @@ inline void store(Scalar* to, vec<Scalar> value)
     __builtin_memcpy(to, &value, sizeof value);
 }
 
-//! Lanes First, First + 2, ... of the two vectors laid end to end.
-template <int First, class Vector, int... Index>
-inline Vector every_other(Vector low, Vector high)
+//! Lane i is lane (First + Step i) ^ Flip of the two vectors laid end to end.
+template <int First, int Step, int Flip, class Vector, int... Index>
+inline Vector pick_lanes(Vector low, Vector high)
 {
     if constexpr (sizeof...(Index) * sizeof low[0] < sizeof low) {
-        return every_other<First, Vector, Index..., sizeof...(Index)>(low, high);
+        return pick_lanes<First, Step, Flip, Vector, Index..., sizeof...(Index)>(low, high);
     } else {
 #ifdef __clang__
-        return __builtin_shufflevector(low, high, (First + 2 * Index)...);
+        return __builtin_shufflevector(low, high, ((First + Step * Index) ^ Flip)...);
 #else
-        return __builtin_shuffle(low, high, decltype(low < high){ (First + 2 * Index)... });
+        return __builtin_shuffle(low, high,
+                                 decltype(low < high){ ((First + Step * Index) ^ Flip)... });
 #endif
     }
+}
+
+//! Lanes First, First + 2, ... of the two vectors laid end to end.
+template <int First, class Vector>
+inline Vector every_other(Vector low, Vector high)
+{
+    return pick_lanes<First, 2, 0>(low, high);
+}
+
+//! Of interleaved complex numbers, exchanges the real and imaginary parts.
+template <class Vector>
+inline Vector swap_pairs(Vector x)
+{
+    return pick_lanes<0, 1, 1>(x, x);
+}
+
+//! -1, 1, -1, 1, ...
+template <class Scalar>
+inline vec<Scalar> alternating_signs()
+{
+    vec<Scalar> signs{};
+    for (int lane = 0; lane < lanes<Scalar>; ++lane)
+        signs[lane] = lane % 2 == 0 ? -1 : 1;
+    return signs;
 }
 
 //! totals[i] is the sum of the lanes of values[i]. Adding pairs of vectors as they shrink takes

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // The covariance kernel, OpenBLAS's, and the processor's limit, each in a loop with nothing else.
 
-#include "common/scratch.h"
 #include "sensing/measured_window.h"
 #include "simd/dispatch.h"
 #include "simd/moments_kernels.h"
@@ -13,24 +12,22 @@
 namespace gr::subspace {
 namespace {
 
-cmatrix repeat_moments(const sample_matrix& samples, int times)
+cmatrix repeat_moments(const sample_view& samples, int times)
 {
     const auto n = static_cast<int>(samples.rows());
     const auto& kernels = simd::kernels<simd::moments_kernels>();
     const std::vector<const sample*> rows = row_pointers(samples);
-    const std::vector<float> pivot(2 * rows.size());
-    scratch memory;
+
     measured_frame frame(n);
     for (int k = 0; k < times; ++k)
         kernels.fast({ reinterpret_cast<const float* const*>(rows.data()), 0,
-                       static_cast<std::size_t>(samples.cols()), n, pivot.data(),
-                       memory.reserve(kernels.scratch_bytes(n)),
+                       static_cast<std::size_t>(samples.cols()), n,
                        reinterpret_cast<double*>(frame.mean.data()),
                        reinterpret_cast<double*>(frame.covariance.data()) });
     return frame.covariance;
 }
 
-sample_matrix repeat_cherk(const sample_matrix& samples, int times)
+sample_matrix repeat_cherk(const sample_view& samples, int times)
 {
     const auto n = static_cast<int>(samples.rows());
     const auto length = static_cast<int>(samples.cols());

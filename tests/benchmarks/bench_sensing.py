@@ -13,15 +13,23 @@ UNIT = "MS/s per channel"
 
 
 def length_for(channels, scale=1.0):
-    """Whole windows that take about half a second."""
+    """Whole windows that take about a second."""
     window = 1024 * channels
-    return max(int(scale * 3e9 / (channels + 4) ** 2 / window), 8) * window
+    return max(int(scale * 1e10 / (channels + 4) ** 2 / window), 8) * window
+
+
+def aligned(x):
+    """A copy that starts on a cache line, as GNU Radio's buffers do."""
+    room = np.empty(x.size + 8, x.dtype)
+    copy = room[-room.ctypes.data % 64 // 8:][:x.size].reshape(x.shape)
+    copy[:] = x
+    return copy
 
 
 def kernel(report):
     report.heading("Covariance kernel on a frame in cache")
     for n in 4, 8, 16, 32, 64:
-        x = scene(n, 3, max(64 * n, 1024))
+        x = aligned(scene(n, 3, 64 * n))
         times = 10**9 // (n * x.size)
         exact = np.cov(x.astype(complex), bias=True)
         assert np.allclose(bare_kernels.moments(x, 1), exact, atol=1e-4)
@@ -49,7 +57,7 @@ def flowgraph(report):
             x = scene(n, sources)
             report.ratio(f"{n} channels, {sources} sources",
                          partial(sensing_rate, x, length_for(n), sources),
-                         partial(blas_rate, x, length_for(n, 0.15)), 3, UNIT)
+                         partial(blas_rate, x, length_for(n, 0.1)), 3, UNIT)
 
 
 def numpy_averaging(x, dimension):
@@ -95,7 +103,7 @@ def other_shapes(report):
         sources = min(n - 1, 3)
         x = scene(n, sources)
         report.ratio(f"{n} channels, over the BLAS block", partial(sensing_rate, x, length_for(n), sources),
-                     partial(blas_rate, x, length_for(n, 0.15)), unit=UNIT)
+                     partial(blas_rate, x, length_for(n, 0.1)), unit=UNIT)
     x = scene(5, 2)
     for name, total, settings in (
         ("frames of 32", 2**22, {"frame_len": 32}),

@@ -16,7 +16,6 @@ protected:
         for (int i = 0; i < n; ++i)
             channels.push_back(
                 reals(x.emplace_back(gaussian_values<float>(offset + length, random))));
-        auto pivot = gaussian_values<float>(n, random);
 
         const auto count = static_cast<double>(length);
         std::vector<exact> mean(n);
@@ -26,7 +25,7 @@ protected:
             double energy = 0;
             for (int i = 0; i < n; ++i) {
                 mean[i] += exact(x[i][t]) / count;
-                energy += std::norm(exact(x[i][t]) - exact(pivot[i]));
+                energy += std::norm(exact(x[i][t]));
             }
             fourth += energy * energy / count;
         }
@@ -37,14 +36,14 @@ protected:
 
         for (const instruction_set set : runnable_sets()) {
             const auto& table = kernels<moments_kernels>(set);
-            const auto scratch = aligned_bytes(table.scratch_bytes(n));
+
             // Entries reach about 30, so these are some tens of roundings.
             for (const auto& [kernel, tolerance] :
                  { std::pair(table.fast, 2e-5), std::pair(table.precise, 1e-12) }) {
                 std::vector<exact> got_mean(n);
                 std::vector<exact> got(n * n);
-                const double got_fourth = kernel({ channels.data(), offset, length, n, reals(pivot),
-                                                   scratch.get(), reals(got_mean), reals(got) });
+                const double got_fourth =
+                    kernel({ channels.data(), offset, length, n, reals(got_mean), reals(got) });
                 CPPUNIT_ASSERT_DOUBLES_EQUAL(1, got_fourth / fourth, tolerance);
                 for (int i = 0; i < n; ++i)
                     CPPUNIT_ASSERT_LESS(tolerance, std::abs(got_mean[i] - mean[i]));

@@ -8,8 +8,9 @@
 
 namespace gr::subspace {
 
-//! Adds `weight` times the projector on these orthonormal columns to the lower triangle of `sum`.
-void add_projector(const Eigen::Ref<const cmatrix>& basis, double weight, cmatrix& sum);
+//! Adds `weight` times the projector on the first columns of an orthonormal basis to the lower
+//! triangle of `sum`. The rest of `sum` becomes meaningless.
+void add_projector(const cmatrix& basis, int dimension, double weight, cmatrix& sum);
 
 //! The mean projector of one band's frames, over block, sliding or exponential windows. The
 //! subspaces may differ in dimension. No window spans two segments; a segment's last frames get a

@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <cstddef>
+
+namespace gr::subspace::simd {
+
+//! On runs of `length` interleaved complex numbers, with any alignment.
+struct waveform_kernels {
+    //! result = the sum of a conj(b)
+    void (*correlate)(const float* a, const float* b, std::ptrdiff_t length, double* result);
+
+    //! sum += (re + j im) x
+    void (*add_scaled)(const float* x, float re, float im, std::ptrdiff_t length, float* sum);
+
+    //! Adds `weight` B B^H to the lower triangle of `sum`, and perhaps to some entries above it.
+    //! B is [n, columns]; both go by column.
+    void (*add_gram)(const double* b, int n, int columns, double weight, double* sum);
+};
+
+} // namespace gr::subspace::simd
