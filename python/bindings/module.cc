@@ -24,6 +24,7 @@ PYBIND11_MODULE(subspace_python, module)
     bind_array(module);
     bind_align(module);
     bind_sensing(module);
+    bind_recovery(module);
     bind_simulation(module);
 }
 

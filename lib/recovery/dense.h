@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/subspace/types.h>
+
+//! \file
+//! Dense complex algebra on the vector kernels. Eigen's own products and solvers are built for the
+//! baseline instruction set only. Only the functions that return a matrix allocate.
+
+namespace gr::subspace {
+
+using matrix_in = const Eigen::Ref<const cmatrix>&;
+using matrix_out = Eigen::Ref<cmatrix>;
+
+enum class operand { plain, adjoint };
+
+//! c += scale a b, or scale a b^H.
+void add_product(matrix_out c, matrix_in a, matrix_in b, operand form = operand::plain,
+                 double scale = 1);
+void set_product(matrix_out c, matrix_in a, matrix_in b, operand form = operand::plain);
+cmatrix product(matrix_in a, matrix_in b, operand form = operand::plain);
+
+//! Replaces the lower triangle of a Hermitian matrix by C, where C C^H is the matrix, and zeroes
+//! the rest. False if it is not positive definite.
+bool cholesky(matrix_out matrix);
+
+//! rows <- rows C^-H. With vectors as the rows of their adjoint, this whitens them by C C^H.
+void whiten_rows(matrix_out rows, matrix_in factor);
+
+//! C^-H: times its own adjoint it is the inverse of C C^H.
+cmatrix inverse_root(matrix_in factor);
+
+//! Takes from `vector` its parts along orthonormal columns, and stores their sizes in `parts`.
+inline void remove_parts(cdouble* vector, const cmatrix& basis, int columns, int rows,
+                         cdouble* parts = nullptr)
+{
+    Eigen::Map<cvector> rest(vector, rows);
+    for (int k = 0; k < columns; ++k) {
+        const Eigen::Map<const cvector> unit(&basis(0, k), rows);
+        const cdouble part = unit.dot(rest);
+        rest -= part * unit;
+        if (parts)
+            parts[k] = part;
+    }
+}
+
+//! The mean of x x^H over the columns of x.
+cmatrix sample_covariance(matrix_in x);
+
+} // namespace gr::subspace

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "emitter.h"
+
+namespace gr::subspace {
+
+//! Follows the sources of one band from window to window.
+class tracker
+{
+public:
+    //! `ports` are shared among the sources. Ids count up from `first_id` in steps of `id_step`.
+    tracker(int ports, std::uint32_t first_id, std::uint32_t id_step);
+
+    struct identity {
+        std::uint32_t id;
+        int port;
+    };
+
+    //! Gives the emitters, strongest first, their ids and ports. Turns the phase of each signature
+    //! and its weights to continue the last, and keeps an interferer flagged while it is alone.
+    const std::vector<identity>& update(const std::vector<resolved_emitter*>& emitters,
+                                        const manifold& array);
+
+    //! Whether signatures that fitted well have kept their even amplitudes and lost their phases,
+    //! as when a receiver's oscillators restart. Holds until one fits well again.
+    bool fit_collapsed() const { return d_collapsed; }
+
+    //! After a retune the emitters are others. The array's usual fit is kept.
+    void forget() { d_tracks.clear(); }
+
+private:
+    struct track {
+        cvector signature;
+        unit_vector direction;
+        identity known_as;
+        bool interferer = false;
+        int absent = 0; //!< windows
+    };
+
+    void match(const std::vector<resolved_emitter*>& emitters, const manifold& array);
+    void assign_port(track& wanting);
+    void watch_fit(const std::vector<resolved_emitter*>& emitters, const manifold& array);
+
+    int d_ports;
+    std::uint32_t d_next_id;
+    std::uint32_t d_id_step;
+    std::vector<track> d_tracks;
+    std::vector<int> d_track_of;
+    std::vector<identity> d_identities;
+    std::vector<double> d_likeness;
+    double d_usual_misfit = 1;
+    bool d_collapsed = false;
+};
+
+} // namespace gr::subspace

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <cstddef>
+
+namespace gr::subspace::simd {
+
+//! A steering table holds blocks of this many directions: for each element their real parts, then
+//! their imaginary parts.
+constexpr int steering_block = 16;
+
+//! A matrix of complex doubles whose entry (i, j) is at pair i * row_step + j * column_step.
+struct strided_matrix {
+    const double* entries;
+    std::ptrdiff_t row_step;
+    std::ptrdiff_t column_step;
+    bool conjugate;
+};
+
+//! Complex numbers are pairs of scalars, and matrices go by column.
+struct recovery_kernels {
+    //! energy[g] is the sum of |v^H a_g|^2 over `count` vectors v of `elements` entries each.
+    void (*steered_energy)(const float* table, int blocks, int elements, const float* vectors,
+                           int count, float* energy);
+
+    //! C += scale A B, for C of [rows, columns] and A of [rows, depth]. Steps are between columns.
+    void (*multiply_add)(int rows, int columns, int depth, double scale, const double* a,
+                         std::ptrdiff_t a_step, const strided_matrix& b, double* c,
+                         std::ptrdiff_t c_step);
+
+    //! out[t] is the sum over the channels of conj(weights[i]) in[i][t], or 0 if not finite.
+    void (*combine)(const float* const* in, const float* weights, int channels, int count,
+                    float* out);
+};
+
+} // namespace gr::subspace::simd

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "recovery.h"
+
+#include <gnuradio/subspace/io/report.h>
+#include <gnuradio/subspace/recovery/find_sources.h>
+
+namespace gr::subspace::python {
+
+search_region region_of(const angle_range& sector, const angle_range& elevation)
+{
+    const search_region everywhere;
+    return { sector.value_or(everywhere.sector), elevation.value_or(everywhere.elevation) };
+}
+
+training_data training_of(const py::object& samples)
+{
+    return samples.is_none()
+               ? training_data{}
+               : training_data::from_samples(sample_array(samples, "training").view());
+}
+
+namespace {
+
+template <class Items>
+auto first_of(const Items& items, int count)
+{
+    const auto size = static_cast<int>(items.size());
+    return std::vector(items.begin(), items.begin() + std::clamp(count, 0, size));
+}
+
+template <class Arrival>
+auto direction_class(py::module& module, const char* name, const char* doc)
+{
+    return py::class_<Arrival>(module, name, doc)
+        .def_readonly("azimuth_deg", &Arrival::azimuth_deg, "Clockwise from ahead.")
+        .def_readonly("elevation_deg", &Arrival::elevation_deg, "Above the horizon.")
+        .def("__repr__", [name](const Arrival& from) {
+            return py::str("<{} at azimuth {:.2f}, elevation {:.2f}>")
+                .format(name, from.azimuth_deg, from.elevation_deg);
+        });
+}
+
+void bind_source(py::module& module)
+{
+    direction_class<direction>(module, "Direction", "A direction, in degrees.");
+    direction_class<path>(module, "Path", "One way by which a source arrives.")
+        .def_readonly("power_db", &path::power_db, "Per antenna, over the thermal noise.");
+    direction_class<source>(module, "Source",
+                            "One waveform, from the direction of its strongest path.")
+        .def_readonly("error_deg", &source::error_deg, "The direction's standard error.")
+        .def_readonly("power_db", &source::power_db, "Per antenna, over the thermal noise.")
+        .def_readonly("fit", &source::fit, "The share of its signature that its paths explain.")
+        .def_readonly("interferer", &source::interferer, "Whether it is noise to the others.")
+        .def_readonly("id", &source::id, "The same from window to window.")
+        .def_readonly("port", &source::port, "The number of its waveform, or -1.")
+        .def_property_readonly(
+            "paths", [](const source& s) { return first_of(s.paths, s.path_count); },
+            "Strongest first.")
+        .def_property_readonly(
+            "ambiguities",
+            [](const source& s) { return first_of(s.ambiguities, s.ambiguity_count); },
+            "Mirror images and grating lobes, which the array cannot tell from the direction.");
+}
+
+void bind_recovery_result(py::module& module)
+{
+    using self = const recovery_result&;
+    py::class_<recovery_result> bound(module, "RecoveryResult",
+                                      "What recovery says of one window in one band.");
+    add_decision_attributes(
+        bound, [](py::handle result) -> const decision& { return result.cast<self>().sensed; });
+    bound
+        .def_property_readonly(
+            "sources", [](self r) { return first_of(r.sources, r.source_count); },
+            "Strongest first.")
+        .def_readonly("interference_rank", &recovery_result::interference_rank,
+                      "Dimensions treated as noise: trained, interferers and uncounted bursts.")
+        .def_property_readonly(
+            "spectrum_db",
+            [](self r) { return py::array_t<float>(spectrum_points, r.spectrum_db.data()); },
+            "Over the noise; point i is at azimuth i degrees.")
+        .def_property_readonly(
+            "weights",
+            [](self r) -> cmatrix {
+                return r.weights.leftCols(
+                    std::clamp<Eigen::Index>(r.source_count, 0, r.weights.cols()));
+            },
+            "[channels, sources]: the waveforms are weights.conj().T @ x.")
+        .def_readonly("skipped", &recovery_result::skipped, "Left out to keep up with a radio.")
+        .def_readonly("skipped_windows", &recovery_result::skipped_windows, "So far.")
+        .def("to_json", py::overload_cast<self>(&to_json), "As one line of JSON.")
+        .def("__repr__", [](self r) { return "RecoveryResult(" + to_json(r) + ")"; })
+        .def_static(
+            "from_items",
+            [](const py::object& buffer, int channels) {
+                return items_in(item_bytes(buffer), recovery_result(checked_channels(channels)));
+            },
+            "buffer"_a, "channels"_a, "The results in the bytes of a stream.");
+
+    module.def(
+        "recovery_item_size",
+        [](const std::string& kind, int channels) {
+            if (kind == "noise_model")
+                return item_size(noise_model(checked_channels(channels)));
+            if (kind == "recovery_result")
+                return item_size(recovery_result(checked_channels(channels)));
+            throw py::value_error("kind is '" + kind +
+                                  "', but must be one of noise_model, recovery_result");
+        },
+        "kind"_a, "channels"_a, "The bytes in a stream item of the recovery chain.");
+}
+
+//! One snapshot may come as a vector.
+py::object as_columns(const py::object& samples)
+{
+    const py::array array = py::array::ensure(samples);
+    return array && array.ndim() == 1 ? array.attr("reshape")(-1, 1) : samples;
+}
+
+} // namespace
+
+void bind_recovery(py::module& module)
+{
+    bind_source(module);
+    bind_recovery_result(module);
+
+    module.def(
+        "find_sources",
+        [](const py::object& x, const antenna_array& array, const py::object& training,
+           const angle_range& sector, const angle_range& elevation) {
+            const sample_array samples(as_columns(x), "x");
+            const training_data learnt = training_of(training);
+            const auto view = samples.view();
+            const py::gil_scoped_release others_may_run;
+            return find_sources(view, array, region_of(sector, elevation), learnt);
+        },
+        "x"_a, "array"_a, "training"_a = py::none(), "sector"_a = py::none(),
+        "elevation"_a = py::none(),
+        "The sources in x, [channels, samples], taken as one window.\n\n"
+        "`training` holds samples of the interference alone. `sector` and `elevation` are ranges "
+        "in degrees; by default the search goes round the horizon.");
+    module.def(
+        "find_sources_in_covariance",
+        [](const cmatrix& r, double snapshots, const antenna_array& array,
+           const angle_range& sector, const angle_range& elevation, const py::object& training) {
+            const training_data learnt = training_of(training);
+            const py::gil_scoped_release others_may_run;
+            return find_sources_in_covariance(r, snapshots, array, region_of(sector, elevation),
+                                              learnt);
+        },
+        "r"_a, "snapshots"_a, "array"_a, "sector"_a = py::none(), "elevation"_a = py::none(),
+        "training"_a = py::none(), "`find_sources` from the mean of x x^H over some snapshots.");
+
+    bind_recovery_blocks(module);
+}
+
+} // namespace gr::subspace::python
