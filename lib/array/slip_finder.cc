@@ -141,12 +141,23 @@ private:
                 return d_delays[channel];
             if (found.outcome != verdict::moved)
                 continue;
-            const int here = *d_offsets[reference] + found.lag;
+            const int here = *d_offsets[reference] + refine(channel, reference, found.lag);
             if (offset && std::abs(*offset - here) > 2)
                 return std::nullopt;
             offset = offset.value_or(here);
         }
         return offset;
+    }
+
+    //! The parts that do not overlap blur a narrow signal's peak, so this looks again without.
+    int refine(int channel, int reference, int lag)
+    {
+        const int overlap = d_length - std::abs(lag);
+        if (!d_shifted[0].compute(d_channels[channel] + std::max(lag, 0), overlap, d_scratch) ||
+            !d_shifted[1].compute(d_channels[reference] + std::max(-lag, 0), overlap, d_scratch))
+            return lag;
+        const int residual = d_lags.strongest_lag(d_shifted[0], d_shifted[1]);
+        return std::abs(residual) < std::abs(lag) / 16 ? lag + residual : lag;
     }
 
     lag_finding compare(int channel, int reference, int reference_offset)
@@ -194,6 +205,7 @@ private:
     const sample* const* d_channels = nullptr;
     int d_length = 0;
     std::vector<whitened_spectrum> d_spectra;
+    std::array<whitened_spectrum, 2> d_shifted;
     std::vector<std::optional<bool>> d_usable; //!< empty until the spectrum is computed
     std::vector<std::optional<int>> d_offsets;
     std::vector<int> d_order;

@@ -32,7 +32,8 @@ public:
         set_calibration_file(calibration_file);
         set_history(aligner::behind + 1);
         set_relative_rate(1, aligner::ahead); // only makes the upstream buffers that much larger
-        set_min_output_buffer(4 * slip_finder::interval);
+        for (int port = 0; port < channels; ++port)
+            set_min_output_buffer(port, 4L * slip_finder::interval);
         set_tag_propagation_policy(TPP_DONT);
         message_port_register_in(tags::calibrate);
         message_port_register_out(d_report_port);

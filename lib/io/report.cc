@@ -58,17 +58,22 @@ void describe_channel(object_builder& out, const channel_status& channel)
     out.add("delay_samples", channel.delay_samples);
 }
 
+template <class Direction>
+void describe_direction(object_builder& out, const Direction& towards)
+{
+    out.add("azimuth_deg", towards.azimuth_deg);
+    out.add("elevation_deg", towards.elevation_deg);
+}
+
 void describe_path(object_builder& out, const path& route)
 {
-    out.add("azimuth_deg", route.azimuth_deg);
-    out.add("elevation_deg", route.elevation_deg);
+    describe_direction(out, route);
     out.add("power_db", route.power_db);
 }
 
 void describe_source(object_builder& out, const source& emitter)
 {
-    out.add("azimuth_deg", emitter.azimuth_deg);
-    out.add("elevation_deg", emitter.elevation_deg);
+    describe_direction(out, emitter);
     out.add("error_deg", emitter.error_deg);
     out.add("power_db", emitter.power_db);
     out.add("fit", emitter.fit);
@@ -76,6 +81,8 @@ void describe_source(object_builder& out, const source& emitter)
     out.add("id", emitter.id);
     out.add("port", emitter.port);
     out.add_objects("paths", emitter.paths, emitter.path_count, 3, describe_path);
+    out.add_objects("ambiguities", emitter.ambiguities, emitter.ambiguity_count, 2,
+                    describe_direction<direction>);
 }
 
 void describe_result(object_builder& out, const decision& sensed)
@@ -109,6 +116,7 @@ void describe_result(object_builder& out, const recovery_result& result)
 {
     describe_result(out, result.sensed);
     out.add("skipped", result.skipped);
+    out.add("skipped_windows", result.skipped_windows);
     out.add("interference_rank", result.interference_rank);
     out.add_objects("sources", result.sources, result.source_count, 12, describe_source);
 }

@@ -41,6 +41,7 @@ private:
 void bind_array(py::module& module);
 void bind_align(py::module& module);
 void bind_recovery(py::module& module);
+void bind_recordings(py::module& module);
 void bind_sensing(py::module& module);
 void bind_simulation(py::module& module);
 

@@ -23,6 +23,7 @@ PYBIND11_MODULE(subspace_python, module)
     py::module::import("gnuradio.gr"); // registers the blocks' base classes
     bind_array(module);
     bind_align(module);
+    bind_recordings(module);
     bind_sensing(module);
     bind_recovery(module);
     bind_simulation(module);

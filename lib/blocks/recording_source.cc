@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "attempt.h"
+#include "capture_tags.h"
+#include "io/tag_json.h"
+
+#include <gnuradio/io_signature.h>
+#include <gnuradio/subspace/recording_source.h>
+
+#include <atomic>
+
+namespace gr::subspace {
+
+namespace {
+
+class recording_source_impl final : public recording_source, attempting
+{
+public:
+    recording_source_impl(const recording& source, bool repeat)
+        : gr::sync_block("recording_source", io_signature::make(0, 0, 0),
+                         io_signature::make(source.channels(), source.channels(), sizeof(sample))),
+          d_recording(source), d_reader(source), d_out(source.channels()), d_repeat(repeat)
+    {
+    }
+
+    std::uint64_t samples_read() const override { return d_total; }
+
+    int work(int noutput_items, gr_vector_const_void_star& /*in*/,
+             gr_vector_void_star& out) override
+    {
+        if (nitems_written(0) == 0) // a new run
+            d_total = d_position = d_next_capture = d_next_tag = 0;
+        if (d_repeat && d_position == d_recording.samples())
+            d_position = d_next_capture = d_next_tag = 0;
+        const std::size_t count =
+            std::min<std::uint64_t>(noutput_items, d_recording.samples() - d_position);
+        if (count == 0)
+            return WORK_DONE;
+        const bool read = attempt(d_logger, [&] {
+            for (std::size_t c = 0; c < out.size(); ++c)
+                d_out[c] = static_cast<sample*>(out[c]);
+            d_reader.read(d_position, count, d_out.data());
+            add_tags(d_position + count);
+        });
+        if (!read)
+            return WORK_DONE;
+        d_position += count;
+        d_total += count;
+        return static_cast<int>(count);
+    }
+
+private:
+    void add_tags(std::uint64_t end)
+    {
+        const auto tagger_at = [this](std::uint64_t position) {
+            return [this, position](const pmt::pmt_t& key, const pmt::pmt_t& value) {
+                for (unsigned c = 0; c < d_out.size(); ++c)
+                    add_item_tag(c, nitems_written(c) + position - d_position, key, value);
+            };
+        };
+        if (d_position == 0 && d_total > 0)
+            tagger_at(0)(tags::gap, pmt::intern("the recording repeats"));
+        const auto& captures = d_recording.captures();
+        for (; d_next_capture < captures.size() && captures[d_next_capture].sample_start < end;
+             ++d_next_capture)
+            for_each_capture_tag(captures[d_next_capture],
+                                 tagger_at(captures[d_next_capture].sample_start));
+        const auto& stored = d_recording.tags();
+        for (; d_next_tag < stored.size() && stored[d_next_tag].offset < end; ++d_next_tag)
+            tagger_at(stored[d_next_tag].offset)(
+                pmt::intern(stored[d_next_tag].key),
+                tag_value_from_json(stored[d_next_tag].value_json));
+    }
+
+    const recording d_recording;
+    recording_reader d_reader;
+    std::vector<sample*> d_out;
+    const bool d_repeat;
+    std::uint64_t d_position = 0;
+    std::size_t d_next_capture = 0;
+    std::size_t d_next_tag = 0;
+    std::atomic<std::uint64_t> d_total = 0;
+};
+
+} // namespace
+
+recording_source::sptr recording_source::make(const recording& source, bool repeat)
+{
+    return gnuradio::make_block_sptr<recording_source_impl>(source, repeat);
+}
+
+} // namespace gr::subspace

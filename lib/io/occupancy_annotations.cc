@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "occupancy_annotations.h"
+
+#include "common/require.h"
+
+namespace gr::subspace {
+
+namespace {
+
+//! Of a band's centre from the tuned frequency.
+double band_offset_hz(const extent& span)
+{
+    const int steps = span.band - span.bands / 2;
+    return steps == 0 ? 0 : steps * span.sample_rate / span.bands;
+}
+
+} // namespace
+
+void occupancy_annotations::add(const decision& sensed)
+{
+    if (d_metadata.full())
+        refuse("the occupancy map has more than ", sigmf_writer::max_entries,
+               " annotations, which is the limit; write JSON Lines instead");
+    const extent& span = sensed.span;
+    if (span.band == span.bands / 2 && span.starts_segment) {
+        capture change{ span.sample_start, span.frequency_hz, span.sample_rate };
+        if (!std::isnan(span.time_s))
+            change.time = timestamp().after(span.time_s);
+        d_metadata.add_capture(change);
+    }
+
+    if (span.band >= d_runs.size())
+        d_runs.resize(span.band + 1);
+    std::optional<run>& open = d_runs[span.band];
+    if (!sensed.occupied || span.starts_segment || (open && open->count != sensed.count))
+        end_run(open);
+    if (sensed.occupied && !open)
+        open = run{ span, sensed.count };
+    if (open)
+        open->span.sample_count = span.sample_start + span.sample_count - open->span.sample_start;
+}
+
+void occupancy_annotations::end_run(std::optional<run>& open)
+{
+    if (!open)
+        return;
+    const auto& [span, count] = *open;
+    output_json annotation = {
+        { "core:sample_start", span.sample_start },
+        { "core:sample_count", span.sample_count },
+        { "core:label", count == 0 ? "burst" : text(count, count == 1 ? " emitter" : " emitters") },
+        { "subspace:count", count },
+        { "subspace:band", span.band }
+    };
+    const double centre = std::isnan(span.frequency_hz) ? band_offset_hz(span) : span.frequency_hz;
+    const double half_width = span.sample_rate / span.bands / 2;
+    set_if_known(annotation, "core:freq_lower_edge", centre - half_width);
+    set_if_known(annotation, "core:freq_upper_edge", centre + half_width);
+    d_metadata.add_annotation(std::move(annotation));
+    open.reset();
+}
+
+void occupancy_annotations::save(const std::string& path)
+{
+    for (std::optional<run>& open : d_runs)
+        end_run(open);
+    d_metadata.save(path);
+}
+
+} // namespace gr::subspace

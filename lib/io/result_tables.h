@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/subspace/recovery/items.h>
+#include <gnuradio/subspace/result_sink.h>
+
+//! \file
+//! Results as CSV. The functions append whole lines to `out`.
+
+namespace gr::subspace {
+
+void append_csv_header(result_kind kind, std::string& out);
+void append_csv(const decision& sensed, std::string& out);
+void append_csv(const recovery_result& result, std::string& out);
+
+//! A line for the strongest source, if there is one.
+void append_kraken_csv(const recovery_result& result, const kraken_station& station,
+                       std::string& out);
+
+} // namespace gr::subspace

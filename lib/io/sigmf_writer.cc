@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "sigmf_writer.h"
+
+#include "files.h"
+
+#include <algorithm>
+
+namespace gr::subspace {
+
+sigmf_writer::sigmf_writer(int channels, std::optional<antenna_array> array, bool metadata_only)
+    : d_channels(channels), d_array(std::move(array)), d_metadata_only(metadata_only), d_captures(1)
+{
+}
+
+void sigmf_writer::add_capture(const capture& change)
+{
+    const capture last = d_captures.back();
+    const auto changes = [](double from, double to) { return !std::isnan(to) && to != from; };
+    if (!change.time && change.gap.empty() && !changes(last.frequency_hz, change.frequency_hz) &&
+        !changes(last.sample_rate, change.sample_rate))
+        return;
+    if (change.sample_start > last.sample_start)
+        d_captures.push_back({ change.sample_start, last.frequency_hz, last.sample_rate });
+    capture& now = d_captures.back();
+    if (!std::isnan(change.frequency_hz))
+        now.frequency_hz = change.frequency_hz;
+    if (!std::isnan(change.sample_rate))
+        now.sample_rate = change.sample_rate;
+    if (change.time)
+        now.time = change.time;
+    if (!change.gap.empty())
+        now.gap = change.gap;
+}
+
+void sigmf_writer::add_annotation(output_json annotation)
+{
+    d_annotations.push_back(std::move(annotation));
+}
+
+output_json sigmf_writer::capture_json(const capture& segment) const
+{
+    output_json json = { { "core:sample_start", segment.sample_start } };
+    set_if_known(json, "core:frequency", segment.frequency_hz);
+    if (segment.time)
+        json["core:datetime"] = segment.time->datetime();
+    if (!segment.gap.empty())
+        json["subspace:gap"] = segment.gap;
+    const bool first = &segment == d_captures.data();
+    if (!first && segment.sample_rate != (&segment - 1)->sample_rate)
+        set_if_known(json, "subspace:sample_rate", segment.sample_rate);
+    if (!first || !d_array)
+        return json;
+
+    const double carrier =
+        std::isnan(d_array->frequency_hz()) ? segment.frequency_hz : d_array->frequency_hz();
+    const double metres = d_array->unit() == length_unit::metres ? 1 : speed_of_light / carrier;
+    for (int i = 0; i < d_array->size() && std::isfinite(metres); ++i) {
+        const Eigen::Vector3d point = d_array->positions().row(i) * metres;
+        json["spatial:element_geometry"].push_back(
+            { { "point", { point.x(), point.y(), point.z() } } });
+    }
+    return json;
+}
+
+void sigmf_writer::save(const std::string& path)
+{
+    const auto extension = [](const char* name, const char* version) {
+        return output_json{ { "name", name }, { "version", version }, { "optional", true } };
+    };
+    output_json global = { { "core:datatype", "cf32_le" },
+                           { "core:version", "1.2.5" },
+                           { "core:num_channels", d_channels },
+                           { "core:recorder", "gr-subspace" } };
+    set_if_known(global, "core:sample_rate", d_captures[0].sample_rate);
+    if (d_metadata_only)
+        global["core:metadata_only"] = true;
+    global["core:extensions"].push_back(extension("subspace", "1.0.0"));
+    if (d_array) {
+        global["core:extensions"].push_back(extension("spatial", "1.1.0"));
+        global["spatial:num_elements"] = d_channels;
+        global["spatial:channel_index"] = 0;
+    }
+
+    output_json document = { { "global", std::move(global) } };
+    for (const capture& segment : d_captures)
+        document["captures"].push_back(capture_json(segment));
+    std::stable_sort(d_annotations.begin(), d_annotations.end(), [](const auto& a, const auto& b) {
+        return a["core:sample_start"] < b["core:sample_start"];
+    });
+    document["annotations"] = d_annotations;
+    write_atomically(path, document_text(document));
+}
+
+} // namespace gr::subspace

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "json.h"
+
+#include <gnuradio/subspace/io/recording.h>
+
+namespace gr::subspace {
+
+//! Gathers a recording's metadata, and writes it as a SigMF meta file.
+class sigmf_writer
+{
+public:
+    //! Captures and annotations together; within what `recording` reads back.
+    static constexpr std::size_t max_entries = 200'000;
+
+    sigmf_writer(int channels, std::optional<antenna_array> array, bool metadata_only);
+
+    //! In order. What is known in it is merged into a capture at the same sample.
+    void add_capture(const capture& change);
+
+    //! It must have `core:sample_start`. Any order will do.
+    void add_annotation(output_json annotation);
+
+    bool full() const { return d_captures.size() + d_annotations.size() >= max_entries; }
+    const capture& last_capture() const { return d_captures.back(); }
+
+    void save(const std::string& path);
+
+private:
+    output_json capture_json(const capture& segment) const;
+
+    int d_channels;
+    std::optional<antenna_array> d_array;
+    bool d_metadata_only;
+    std::vector<capture> d_captures; //!< each with the frequency and rate in force
+    output_json::array_t d_annotations;
+};
+
+} // namespace gr::subspace
