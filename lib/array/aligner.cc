@@ -80,7 +80,15 @@ void aligner::correct(const sample* const* in, int length, int count, sample* co
         corrector.apply(tail.data() + reach, fading, out[c] + inside);
         std::fill(out[c] + inside + fading, out[c] + count, sample());
     }
-    d_until_check -= d_realign ? count : 0;
+    skip(count);
+}
+
+bool aligner::changes_nothing() const
+{
+    for (std::size_t c = 0; c < d_correctors.size(); ++c)
+        if (!d_correctors[c].only_delays() || d_correctors[c].whole_delay() + slips()[c] != 0)
+            return false;
+    return true;
 }
 
 } // namespace gr::subspace

@@ -36,6 +36,10 @@ public:
 
     void correct(const sample* const* in, int length, int count, sample* const* out);
 
+    //! Whether `correct` would only copy. Then `skip` may stand in for it.
+    bool changes_nothing() const;
+    void skip(int count) { d_until_check -= d_realign ? count : 0; }
+
 private:
     int reach_ahead() const;
 

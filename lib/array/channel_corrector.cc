@@ -44,7 +44,7 @@ channel_corrector::channel_corrector(const channel_response& response)
 
 void channel_corrector::apply(const sample* in, std::size_t count, sample* out) const
 {
-    if (reach() == 0 && d_scale == sample(1))
+    if (only_delays())
         std::copy_n(in, count, out);
     else
         simd::kernels<simd::channel_kernels>().filter(

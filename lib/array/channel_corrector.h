@@ -17,6 +17,8 @@ public:
     int whole_delay() const { return d_whole_delay; }
     int reach() const { return static_cast<int>(d_taps.size() / 2); }
 
+    bool only_delays() const { return reach() == 0 && d_scale == sample(1); }
+
     //! `in` is already advanced by the whole delay.
     void apply(const sample* in, std::size_t count, sample* out) const;
 

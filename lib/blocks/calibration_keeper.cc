@@ -11,14 +11,7 @@ namespace gr::subspace {
 
 void calibration_keeper::load(const std::string& path)
 {
-    std::optional<calibration> loaded;
-    if (!path.empty()) {
-        loaded = load_calibration(path);
-        if (static_cast<int>(loaded->channels.size()) != d_channels)
-            refuse(path, ": calibrates ", loaded->channels.size(), " channels, but there are ",
-                   d_channels);
-    }
-    d_current = std::move(loaded);
+    d_current = path.empty() ? std::nullopt : std::optional(load_calibration_for(path, d_channels));
     d_stale = false;
     check_frequency();
 }

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+#include "aligned_input.h"
 #include "common/require.h"
 #include "queued_block.h"
 #include "sensing/frame_stream.h"
+#include "tag_values.h"
 
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer_reader.h>
@@ -15,42 +17,43 @@ namespace {
 
 constexpr int endless_windows = std::numeric_limits<int>::max();
 
-double number_in(const pmt::pmt_t& value)
+//! A tag whose value has another type than tags.h gives is ignored.
+void apply_tag(const pmt::pmt_t& key, const pmt::pmt_t& value, frame_stream& stream)
 {
-    if (pmt::is_uint64(value))
-        return static_cast<double>(pmt::to_uint64(value));
-    return pmt::is_real(value) || pmt::is_integer(value) ? pmt::to_double(value) : unknown;
+    if (key == tags::rx_rate) {
+        stream.set_rate(real_number(value).value_or(unknown));
+    } else if (key == tags::rx_freq) {
+        stream.set_frequency(real_number(value).value_or(unknown));
+    } else if (key == tags::rx_time) {
+        if (const auto time = parse_rx_time(value))
+            stream.set_time(static_cast<double>(time->seconds), time->fraction);
+    } else if (key == tags::gap) {
+        stream.cut();
+    } else if (key == tags::channel_delays && pmt::is_s32vector(value)) {
+        stream.set_delays(pmt::s32vector_elements(value));
+    } else if (key == tags::calibration_stale) {
+        stream.set_calibration_stale(pmt::is_true(value));
+    } else if (key == tags::train) {
+        stream.set_training(pmt::is_true(value));
+    } else if (key == tags::quiet) {
+        stream.cut();
+        stream.learn_noise(pmt::is_true(value) ? endless_windows : 0);
+    }
 }
 
-//! A tag whose value has another type than tags.h gives is ignored.
-void apply_tag(const gr::tag_t& tag, frame_stream& stream)
+int quiet_windows_in(const pmt::pmt_t& message)
 {
-    const auto is = [&](const pmt::pmt_t& key) { return pmt::eq(tag.key, key); };
-    if (is(tags::rx_rate)) {
-        stream.set_rate(number_in(tag.value));
-    } else if (is(tags::rx_freq)) {
-        stream.set_frequency(number_in(tag.value));
-    } else if (is(tags::rx_time) && pmt::is_tuple(tag.value) && pmt::length(tag.value) == 2) {
-        stream.set_time(number_in(pmt::tuple_ref(tag.value, 0)),
-                        number_in(pmt::tuple_ref(tag.value, 1)));
-    } else if (is(tags::gap)) {
-        stream.cut();
-    } else if (is(tags::channel_delays) && pmt::is_s32vector(tag.value)) {
-        stream.set_delays(pmt::s32vector_elements(tag.value));
-    } else if (is(tags::calibration_stale)) {
-        stream.set_calibration_stale(pmt::is_true(tag.value));
-    } else if (is(tags::train)) {
-        stream.set_training(pmt::is_true(tag.value));
-    } else if (is(tags::quiet)) {
-        stream.cut();
-        stream.learn_noise(pmt::is_true(tag.value) ? endless_windows : 0);
-    }
+    if (pmt::is_integer(message))
+        return static_cast<int>(std::clamp<long>(pmt::to_long(message), 0, endless_windows));
+    if (pmt::is_bool(message))
+        return pmt::to_bool(message) ? endless_windows : 0;
+    return 16;
 }
 
 class frame_subspaces_impl : public frame_subspaces, public queued_block
 {
 public:
-    frame_subspaces_impl(int channels, const sensing_settings& settings)
+    frame_subspaces_impl(int channels, const sensing_settings& settings, bool aligns)
         : gr::block("frame_subspaces", gr::io_signature::make(channels, channels, sizeof(sample)),
                     item_signature(1, frame_subspace(channels), frame_statistics(channels))),
           d_stream(channels, settings,
@@ -58,35 +61,33 @@ public:
                        emit(0, subspace);
                        if (statistics != nullptr)
                            emit(1, *statistics);
-                   })
+                   }),
+          d_input(*this, channels,
+                  [this](int position, const pmt::pmt_t& key, const pmt::pmt_t& value) {
+                      push_in_place(d_base + position);
+                      apply_tag(key, value, d_stream);
+                  }),
+          d_rows(channels), d_corrected(channels, 1, longest_stretch)
     {
-        // Each call wakes every block downstream, so small windows go many to a call. The relative
-        // rate makes the scheduler size the input buffers for that.
-        const std::size_t window = d_stream.window_span();
-        const std::size_t items = static_cast<std::size_t>(settings.frames) * settings.bands;
-        const std::size_t size = output_signature()->sizeof_stream_item(0);
-        const std::size_t windows = std::max<std::size_t>(
-            std::min(samples_a_call / channels / window, item_bytes_a_call / (items * size)), 1);
-        d_call_span = windows * window;
-        set_relative_rate(1, std::min(d_call_span, longest_buffered_span / channels));
-        // Port by port: the call for all ports logs a line to standard output.
-        for (const int output : { 0, 1 })
-            set_min_output_buffer(
-                output, static_cast<long>(
-                            2 * std::min(windows * items,
-                                         std::max<std::size_t>(4 * item_bytes_a_call / size, 1))));
-
-        const pmt::pmt_t port = pmt::intern("quiet");
-        message_port_register_in(port);
-        set_msg_handler(port, [this](const pmt::pmt_t& message) {
-            if (pmt::is_integer(message))
-                learn_noise(
-                    static_cast<int>(std::clamp<long>(pmt::to_long(message), 0, endless_windows)));
-            else
-                learn_noise(!pmt::is_bool(message)  ? 16
-                            : pmt::to_bool(message) ? endless_windows
-                                                    : 0);
+        if (aligns)
+            d_input.enable(settings.calibration, settings.realign, d_mutex);
+        size_buffers(channels, settings);
+        message_port_register_in(tags::quiet);
+        set_msg_handler(tags::quiet, [this](const pmt::pmt_t& message) {
+            learn_noise(quiet_windows_in(message));
         });
+    }
+
+    bool start() override
+    {
+        const std::lock_guard lock(d_mutex);
+        if (detail() && nitems_read(0) + d_waiting != d_aligned_end) {
+            d_waiting = 0;
+            d_aligned_end = nitems_read(0);
+            d_stream.restart_at(d_aligned_end);
+        }
+        d_input.start();
+        return true;
     }
 
     void learn_noise(int windows) override
@@ -109,63 +110,113 @@ public:
     }
 
 private:
-    static constexpr std::size_t samples_a_call = 1 << 19; // over all channels
-    static constexpr std::size_t longest_buffered_span = 1 << 22;
-    static constexpr std::size_t item_bytes_a_call = 1 << 20;
+    static constexpr int longest_stretch = 8192;
 
-    //! Whether a window can wait in the input buffers, to be analysed there without a copy.
-    bool waits_for_windows() const
+    // Each call wakes every block downstream, so small windows go many to a call. The relative rate
+    // makes the scheduler size the input buffers for that.
+    void size_buffers(std::size_t channels, const sensing_settings& settings)
     {
-        const auto room =
-            static_cast<std::size_t>(detail()->input(0)->max_possible_items_available());
-        return !d_stream.holds_samples() && d_stream.window_span() <= (room + 1) / 2;
+        const auto items_a_window = static_cast<std::size_t>(settings.frames) * settings.bands;
+        constexpr std::size_t samples_a_call = 1 << 19; // over all channels, as is the next
+        constexpr std::size_t most_buffered = 1 << 23;
+        constexpr std::size_t item_bytes_a_call = 1 << 20;
+        const std::size_t window = d_stream.window_span();
+        const std::size_t size = output_signature()->sizeof_stream_item(0);
+        const std::size_t windows =
+            std::max<std::size_t>(std::min(samples_a_call / channels / window,
+                                           item_bytes_a_call / (items_a_window * size)),
+                                  1);
+        d_call_span = windows * window;
+        const bool waits = d_call_span * channels <= most_buffered && settings.bands == 1;
+        set_relative_rate(1, aligner::ahead + (waits ? d_call_span : samples_a_call / channels));
+        const std::size_t items =
+            std::min(windows * items_a_window, 4 * item_bytes_a_call / size + 1);
+        for (const int port : { 0, 1 }) // the call for all ports logs to standard output
+            set_min_output_buffer(port, static_cast<long>(2 * items));
     }
 
-    bool ready(const gr_vector_int& available) const override
+    bool ready(const gr_vector_int& /*available*/) const override
     {
-        const std::size_t common = *std::min_element(available.begin(), available.end());
-        return common >= d_stream.window_span() ||
-               (common > 0 && (!waits_for_windows() || inputs_ended()));
+        const aligned_input::supply input = d_input.look();
+        return d_input.can_advance(d_waiting, input) || (input.at_end() && d_waiting > 0);
     }
 
-    bool inputs_ended() const override { return shortest_input_ended(); }
+    bool inputs_ended() const override { return d_input.look().at_end(); }
 
-    void accept(const gr_vector_int& available, const gr_vector_const_void_star& in) override
+    void accept(const gr_vector_int& /*available*/, const gr_vector_const_void_star& in) override
     {
         if (connected(1))
             d_stream.want_statistics();
-        const std::uint64_t start = nitems_read(0);
-        if (start != d_stream.position())
-            d_stream.restart_at(start);
+        d_base = nitems_read(0);
+        for (std::size_t c = 0; c < in.size(); ++c)
+            d_rows[c] = static_cast<const sample*>(in[c]) + aligner::behind;
 
-        std::size_t count = std::min<std::size_t>(
-            *std::min_element(available.begin(), available.end()), d_call_span);
-        const std::size_t to_boundary = d_stream.samples_to_boundary();
-        if (count >= to_boundary)
-            count -= (count - to_boundary) % d_stream.window_span();
+        const aligned_input::supply input = d_input.look();
+        int position = d_waiting;
+        while (position < static_cast<double>(d_call_span) && d_input.can_advance(position, input))
+            position += take_stretch(in, position, input);
+        d_aligned_end = d_base + position;
 
-        const auto* channels = reinterpret_cast<const sample* const*>(in.data());
+        // A window that needs no correction waits in the input buffers, to be analysed there.
+        const auto room =
+            static_cast<std::size_t>(detail()->input(0)->max_possible_items_available());
+        const bool may_wait = 2 * (d_stream.window_span() + aligner::ahead) <= room &&
+                              !(input.at_end() && position == input.length);
+        push_in_place(may_wait ? d_stream.last_boundary(d_aligned_end) : d_aligned_end);
+        d_waiting = static_cast<int>(d_aligned_end - d_stream.position());
+        consume_each(position - d_waiting);
+    }
+
+    int take_stretch(const gr_vector_const_void_star& in, int position,
+                     const aligned_input::supply& input)
+    {
+        const std::uint64_t start = d_base + position;
+        const int count =
+            d_input.plan(in, position, input,
+                         static_cast<int>(std::min<std::size_t>(longest_stretch, d_call_span)));
+        sample* const* const corrected = d_input.changes_nothing() ? nullptr : d_corrected.rows(0);
+        d_input.deliver(corrected);
         const auto push_until = [&](std::uint64_t end) {
-            d_stream.push(channels, d_stream.position() - start, end - d_stream.position());
+            push_in_place(corrected != nullptr ? start : end);
+            if (corrected != nullptr)
+                d_stream.push(corrected, d_stream.position() - start, end - d_stream.position());
         };
-        get_tags_in_window(d_tags, 0, 0, count);
+
+        get_tags_in_range(d_tags, 0, start, start + count);
         // A time stamp is judged at the rate that comes with it.
         std::stable_sort(d_tags.begin(), d_tags.end(), [](const gr::tag_t& a, const gr::tag_t& b) {
-            return std::pair(a.offset, pmt::eq(a.key, tags::rx_time)) <
-                   std::pair(b.offset, pmt::eq(b.key, tags::rx_time));
+            return std::pair(a.offset, a.key == tags::rx_time) <
+                   std::pair(b.offset, b.key == tags::rx_time);
         });
         for (const gr::tag_t& tag : d_tags) {
             push_until(tag.offset);
-            apply_tag(tag, d_stream);
+            apply_tag(tag.key, tag.value, d_stream);
         }
-        push_until(start + count);
-        consume_each(static_cast<int>(count));
+        if (corrected != nullptr)
+            push_until(start + count);
+        return count;
     }
 
-    void flush() override { d_stream.cut(); }
+    void push_in_place(std::uint64_t end)
+    {
+        if (end > d_stream.position())
+            d_stream.push(d_rows.data(), d_stream.position() - d_base, end - d_stream.position());
+    }
+
+    void flush() override
+    {
+        d_input.finish();
+        d_stream.cut();
+    }
 
     frame_stream d_stream;
+    aligned_input d_input;
     std::size_t d_call_span = 0;
+    std::uint64_t d_base = 0; //!< the offset of the first sample in `d_rows`
+    std::vector<const sample*> d_rows;
+    std::uint64_t d_aligned_end = 0;
+    int d_waiting = 0; //!< samples before `d_aligned_end` that the stream has yet to see
+    window_store d_corrected;
     std::vector<gr::tag_t> d_tags;
 };
 
@@ -173,7 +224,15 @@ private:
 
 frame_subspaces::sptr frame_subspaces::make(int channels, const sensing_settings& settings)
 {
-    return gnuradio::make_block_sptr<frame_subspaces_impl>(channels, settings.resolved(channels));
+    return gnuradio::make_block_sptr<frame_subspaces_impl>(channels, settings.resolved(channels),
+                                                           false);
+}
+
+frame_subspaces::sptr frame_subspaces::make_with_align(int channels,
+                                                       const sensing_settings& settings)
+{
+    return gnuradio::make_block_sptr<frame_subspaces_impl>(channels, settings.resolved(channels),
+                                                           true);
 }
 
 } // namespace gr::subspace

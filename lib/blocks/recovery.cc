@@ -24,7 +24,8 @@ public:
                               1 + settings.waveforms, 1 + settings.waveforms,
                               { item_bytes(recovery_result(array.size())), sizeof(sample) })),
           d_noise(noise_subspace::make(array.size(), settings.training)),
-          d_solver(cono_sbl::make(array, settings)), d_chain(*this, array.size(), sensing)
+          d_solver(cono_sbl::make(array, settings)),
+          d_chain(*this, array.size(), sensing, settings.waveforms > 0)
     {
         connect(d_chain.frames, 1, d_noise, 0);
         connect(d_chain.fit, 0, d_noise, 1);
@@ -64,7 +65,7 @@ private:
     {
         d_beamform = beamform::make(channels, waveforms);
         for (int port = 0; port < channels; ++port)
-            connect(self(), port, d_beamform, port);
+            connect(d_chain.aligned, port, d_beamform, port);
         connect(d_solver, 0, d_beamform, channels);
         const auto unused = gnuradio::make_block_sptr<discard>(d_beamform->output_signature());
         for (int port = 0; port < waveforms; ++port) {

@@ -4,22 +4,36 @@
 namespace gr::subspace {
 
 sensing_chain::sensing_chain(gr::hier_block2& parent, int channels,
-                             const sensing_settings& settings)
-    : frames(frame_subspaces::make(channels, settings)),
+                             const sensing_settings& settings, bool needs_aligned)
+    : aligned(needs_aligned ? align::make(channels, settings.calibration, settings.realign)
+                            : nullptr),
+      frames(needs_aligned ? frame_subspaces::make(channels, settings)
+                           : frame_subspaces::make_with_align(channels, settings)),
       average(subspace_average::make(channels, settings)), fit(order_fit::make(channels))
 {
     const gr::basic_block_sptr outside = parent.self();
-    for (int port = 0; port < channels; ++port)
-        parent.connect(outside, port, frames, port);
+    const gr::basic_block_sptr first = aligned ? gr::basic_block_sptr(aligned) : frames;
+    for (int port = 0; port < channels; ++port) {
+        parent.connect(outside, port, first, port);
+        if (aligned)
+            parent.connect(aligned, port, frames, port);
+    }
     parent.connect(frames, 0, average, 0);
     parent.connect(average, 0, fit, 0);
 
-    parent.message_port_register_hier_in(pmt::intern("quiet"));
-    parent.msg_connect(outside, "quiet", frames, "quiet");
-    for (const char* port : { "decisions", "bursts" }) {
+    const auto pass_in = [&](const char* port, const gr::basic_block_sptr& to) {
+        parent.message_port_register_hier_in(pmt::intern(port));
+        parent.msg_connect(outside, port, to, port);
+    };
+    const auto pass_out = [&](const char* port, const gr::basic_block_sptr& from) {
         parent.message_port_register_hier_out(pmt::intern(port));
-        parent.msg_connect(fit, port, outside, port);
-    }
+        parent.msg_connect(from, port, outside, port);
+    };
+    pass_in("quiet", frames);
+    pass_in("calibrate", first);
+    pass_out("calibration", first);
+    pass_out("decisions", fit);
+    pass_out("bursts", fit);
 }
 
 std::string sensing_chain::failure() const

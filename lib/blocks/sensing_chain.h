@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gnuradio/hier_block2.h>
+#include <gnuradio/subspace/align.h>
 #include <gnuradio/subspace/frame_subspaces.h>
 #include <gnuradio/subspace/order_fit.h>
 #include <gnuradio/subspace/subspace_average.h>
@@ -11,10 +12,13 @@ namespace gr::subspace {
 //! The blocks from the antennas to the decisions, as both hierarchical blocks hold them.
 struct sensing_chain {
     //! Connects them to the inputs of `parent`, and passes their message ports through it.
-    sensing_chain(gr::hier_block2& parent, int channels, const sensing_settings& settings);
+    //! Frame Subspaces aligns for itself unless another block `needs_aligned` samples.
+    sensing_chain(gr::hier_block2& parent, int channels, const sensing_settings& settings,
+                  bool needs_aligned = false);
 
     std::string failure() const;
 
+    align::sptr aligned; //!< null unless asked for
     frame_subspaces::sptr frames;
     subspace_average::sptr average;
     order_fit::sptr fit;

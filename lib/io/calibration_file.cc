@@ -102,6 +102,15 @@ calibration parse_calibration(std::string_view content)
     return parsed;
 }
 
+calibration load_calibration_for(const std::string& path, int channels)
+{
+    calibration loaded = load_calibration(path);
+    if (static_cast<int>(loaded.channels.size()) != channels)
+        refuse(path, ": calibrates ", loaded.channels.size(), " channels, but there are ",
+               channels);
+    return loaded;
+}
+
 calibration load_calibration(const std::string& path)
 {
     return naming_file(path, [&] { return parse_calibration(read_document(whole_file(path))); });

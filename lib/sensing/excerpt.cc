@@ -15,7 +15,7 @@ constexpr std::size_t excerpt_pieces = 8;
 constexpr Eigen::Index taper_length = 24;
 
 //! Copies from `start` of the window. Frames that are left out become zeros.
-void copy_piece(const measured_window& window, bool without_bursts, std::size_t start,
+void copy_piece(const measured_window& window, const typical_frames& typical, std::size_t start,
                 Eigen::Ref<sample_matrix> piece)
 {
     const sample_window& samples = window.samples;
@@ -25,8 +25,8 @@ void copy_piece(const measured_window& window, bool without_bursts, std::size_t 
         const measured_frame& frame = window.frames[index];
         const std::size_t from = std::max(start, samples.frame_start(index));
         const std::size_t to = std::min(end, samples.frame_start(index + 1));
-        const bool wanted = frame.usable && !(without_bursts && frame.held_down);
-        for (int i = 0; wanted && i < piece.rows(); ++i) {
+
+        for (int i = 0; typical.includes[index] && i < piece.rows(); ++i) {
             const sample dc(frame.dc(i));
             const sample* row = samples.channels[i] + samples.offset;
             std::transform(row + from, row + to, piece.row(i).data() + (from - start),
@@ -45,18 +45,14 @@ void copy_piece(const measured_window& window, bool without_bursts, std::size_t 
 
 } // namespace
 
-excerpt::excerpt(const measured_window& window)
+excerpt::excerpt(const measured_window& window, const typical_frames& typical)
 {
     const std::size_t length = window.samples.length;
     const std::size_t pieces = length > longest_excerpt ? excerpt_pieces : 1;
     const auto piece = static_cast<Eigen::Index>(std::min(length, longest_excerpt) / pieces);
     d_samples.setZero(window.channels(), static_cast<Eigen::Index>(pieces) * piece);
-    // A few strong bursts would outweigh the rest, and any filter can fit their few samples.
-    const auto held_down = std::count_if(window.usable.begin(), window.usable.end(),
-                                         [&](int index) { return window.frames[index].held_down; });
-    const bool without_bursts = 2 * static_cast<std::size_t>(held_down) < window.usable.size();
     for (std::size_t k = 0; k < pieces; ++k)
-        copy_piece(window, without_bursts, length * k / pieces,
+        copy_piece(window, typical, length * k / pieces,
                    d_samples.middleCols(static_cast<Eigen::Index>(k) * piece, piece));
     d_run_length = std::min(piece, static_cast<Eigen::Index>(window.frame_length()));
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "measured_window.h"
+#include "typical_frames.h"
 
 namespace gr::subspace {
 
@@ -13,7 +13,7 @@ sample_matrix mix_rows(const cmatrix& weights, const sample_matrix& rows);
 class excerpt
 {
 public:
-    explicit excerpt(const measured_window& window);
+    excerpt(const measured_window& window, const typical_frames& typical);
 
     //! Row i is row i of `weights` times the snapshots.
     sample_matrix beams(const cmatrix& weights) const { return mix_rows(weights, d_samples); }

@@ -3,6 +3,7 @@
 
 #include "common/require.h"
 
+#include <gnuradio/subspace/array/aligned_copy.h>
 #include <gnuradio/subspace/sensing/sense.h>
 
 #include <algorithm>
@@ -37,7 +38,9 @@ frame_stream::frame_stream(int channels, const sensing_settings& settings, frame
 
 void frame_stream::learn_from_capture()
 {
-    const sample_matrix capture = std::move(d_settings.noise);
+    const sample_matrix recorded = std::move(d_settings.noise);
+    const aligned_copy aligned(recorded, d_settings.calibration, false);
+    const sample_view capture = aligned.samples();
     learn_noise(std::numeric_limits<int>::max());
     push(row_pointers(capture).data(), 0, capture.cols());
     cut();
@@ -86,11 +89,6 @@ void frame_stream::cut()
     d_filled = 0;
     d_window_start = d_position;
     d_segment_is_new = true;
-}
-
-std::size_t frame_stream::samples_to_boundary() const
-{
-    return window_span() - (d_position - d_window_start) % window_span();
 }
 
 void frame_stream::restart_at(std::uint64_t position)

@@ -31,9 +31,12 @@ public:
 
     //! Input samples that make a window. Whole windows are analysed in place while none is begun.
     std::size_t window_span() const { return d_window * d_settings.bands; }
-    bool holds_samples() const { return d_position > d_window_start; }
 
-    std::size_t samples_to_boundary() const;
+    //! The last offset up to `end` at which a window starts.
+    std::uint64_t last_boundary(std::uint64_t end) const
+    {
+        return end - (end - d_window_start) % window_span();
+    }
     std::uint64_t position() const { return d_position; }
 
     //! Ends the segment, and numbers the next sample `position`.

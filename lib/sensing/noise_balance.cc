@@ -2,6 +2,7 @@
 #include "noise_balance.h"
 
 #include "common/hermitian_eigen.h"
+#include "common/loaded_inverse.h"
 #include "dimension_test.h"
 
 #include <Eigen/Cholesky>
@@ -14,15 +15,10 @@ namespace {
 
 constexpr double three_db = 0.6908;
 
-cmatrix unit_trace_inverse(cmatrix matrix)
+cmatrix unit_trace_inverse(const cmatrix& matrix)
 {
-    matrix.diagonal().array() += 1e-11 * matrix.diagonal().real().sum();
-    cmatrix inverse = cmatrix::Identity(matrix.rows(), matrix.cols());
-    const Eigen::LLT<cmatrix> factor(matrix);
-    if (factor.info() != Eigen::Success)
-        return 0 * inverse;
-    factor.solveInPlace(inverse);
-    return inverse / inverse.diagonal().real().sum();
+    const cmatrix inverse = loaded_inverse(matrix);
+    return inverse * (1 / std::max(inverse.trace().real(), 1e-300));
 }
 
 class factor_model

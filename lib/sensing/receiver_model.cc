@@ -105,11 +105,11 @@ whitening whiten_by_balance(const measured_window& window, const frame_grouping&
 }
 
 //! Takes the ghosts' directions out of `white`, and adds their power to `noise`.
-void fold_in_ghosts(const measured_window& window, const excerpt& samples, double snapshots,
+void fold_in_ghosts(const cmatrix& covariance, const excerpt& samples, double snapshots,
                     double tolerance, whitening& white, cmatrix& noise)
 {
     const auto n = static_cast<int>(white.forward.rows());
-    const hermitian_eigen pooled(cmatrix(white.forward * window.pooled) * white.forward.adjoint());
+    const hermitian_eigen pooled(cmatrix(white.forward * covariance) * white.forward.adjoint());
     // Lower than a frame's bound, since some frames would let in what lies just under that.
     const auto test = dimension_test::tracy_widom(n, snapshots, -1.8, std::sqrt(tolerance));
     const auto [count, statistic, floor] = test.apply(pooled.values().data());
@@ -149,15 +149,16 @@ receiver_model fit_receiver(const measured_window& window, bool mean_removed, do
     if (dimensions < 2)
         return model;
 
-    const excerpt samples(window);
+    const typical_frames typical(window);
+    const excerpt samples(window, typical);
     model.colour = noise_colour(window, live, samples);
     const frame_grouping grouping(window, dimensions, model.colour, mean_removed);
     whitening white = reference.snapshots > 0
                           ? whiten_by_reference(reference, live)
                           : whiten_by_balance(window, grouping, live, tolerance, model.balance);
     model.noise = white.backward * white.backward.adjoint();
-    fold_in_ghosts(window, samples, std::min(grouping.snapshots, 64.0 * dimensions), tolerance,
-                   white, model.noise);
+    fold_in_ghosts(typical.pooled, samples, std::min(grouping.snapshots, 64.0 * dimensions),
+                   tolerance, white, model.noise);
     model.whitener = linear_map(std::move(white.forward));
     model.colourer = linear_map(std::move(white.backward));
     return model;

@@ -2,6 +2,7 @@
 #include "common/require.h"
 #include "frame_stream.h"
 
+#include <gnuradio/subspace/array/aligned_copy.h>
 #include <gnuradio/subspace/sensing/order_fitting.h>
 #include <gnuradio/subspace/sensing/pooled_statistics.h>
 #include <gnuradio/subspace/sensing/projector_average.h>
@@ -35,7 +36,13 @@ std::vector<decision> run_chain(const sample_view& samples, const sensing_settin
             decisions.push_back(fitters[mean.span.band].decide(mean));
         });
     }
-    stream.push(row_pointers(samples).data(), 0, samples.cols());
+    const aligned_copy aligned(samples, settings.calibration, settings.realign);
+    const std::vector<const sample*> rows = row_pointers(aligned.samples());
+    for (const slip_change& change : aligned.slips()) {
+        stream.push(rows.data(), stream.position(), change.sample_start - stream.position());
+        stream.set_delays(change.delays);
+    }
+    stream.push(rows.data(), stream.position(), samples.cols() - stream.position());
     stream.cut();
     for (projector_average& average : averages)
         average.finish();

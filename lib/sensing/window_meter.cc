@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "window_meter.h"
 
+#include "common/loaded_inverse.h"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -48,7 +50,7 @@ void window_meter::measure_frames(const meter_memory& memory)
 
     pool_frames();
     d_loaded = d_window.pooled;
-    d_loaded.diagonal().array() += 1e-11 * d_window.pooled.diagonal().real().sum();
+    d_loaded.diagonal().array() += covariance_loading * d_window.pooled.diagonal().real().sum();
     d_factor.compute(d_loaded);
 }
 

@@ -19,7 +19,11 @@ class frame_subspaces : virtual public gr::block, virtual public failure_record
 public:
     using sptr = std::shared_ptr<frame_subspaces>;
 
+    //! Takes samples that Align has passed, so `calibration` applies to the noise capture alone.
     static sptr make(int channels, const sensing_settings& settings = {});
+
+    //! With Align, its message ports included, built in. That saves a copy of every sample.
+    static sptr make_with_align(int channels, const sensing_settings& settings = {});
 
     //! The band is quiet for the next `windows`: learn its noise, and then count in the calibrated
     //! mode. 0 ends the learning now.

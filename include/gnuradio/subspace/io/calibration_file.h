@@ -11,6 +11,9 @@ namespace gr::subspace {
 //! Reads our JSON, or a gr-doa antenna file or phase file. Throws std::invalid_argument for bad
 //! content and std::system_error if the file cannot be read.
 calibration load_calibration(const std::string& path);
+
+//! The same, but it also throws if the file is for another number of channels.
+calibration load_calibration_for(const std::string& path, int channels);
 calibration parse_calibration(std::string_view content);
 
 //! Writes JSON, atomically.

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "aligned_input.h"
+
+#include <gnuradio/block_detail.h>
+#include <gnuradio/buffer.h>
+#include <gnuradio/buffer_reader.h>
+#include <gnuradio/logger.h>
+#include <gnuradio/subspace/tags.h>
+
+#include <algorithm>
+#include <climits>
+#include <utility>
+
+namespace gr::subspace {
+
+aligned_input::aligned_input(gr::block& owner, int channels, announcer announce)
+    : d_owner(owner), d_announce(std::move(announce)), d_aligner(channels, false),
+      d_keeper(channels), d_in(channels), d_announced_slips(channels)
+{
+    owner.set_history(aligner::behind + 1);
+}
+
+void aligned_input::enable(const std::string& calibration_file, bool realign, std::mutex& mutex)
+{
+    d_enabled = true;
+    d_aligner = aligner(static_cast<int>(d_in.size()), realign);
+    load(calibration_file);
+    d_owner.message_port_register_in(tags::calibrate);
+    d_owner.message_port_register_out(d_report_port);
+    d_owner.set_msg_handler(tags::calibrate, [this, &mutex](const pmt::pmt_t& request) {
+        const std::lock_guard lock(mutex);
+        d_keeper.observe(tags::calibrate, request);
+    });
+}
+
+void aligned_input::load(const std::string& calibration_file)
+{
+    d_keeper.load(calibration_file);
+    d_aligner.set_responses(d_keeper.current().value_or(calibration()).channels);
+}
+
+void aligned_input::start()
+{
+    if (d_owner.detail() && d_owner.nitems_read(0) == 0) // a new run, not an unlock
+        d_aligner.restart();
+    d_announce_stale = d_announced_stale;
+}
+
+aligned_input::supply aligned_input::look() const
+{
+    supply input{ INT_MAX, INT_MAX };
+    const auto detail = d_owner.detail();
+    for (unsigned c = 0; c < d_in.size(); ++c) {
+        const auto reader = detail->input(c);
+        const gr::thread::scoped_lock lock(*reader->mutex());
+        const int length = reader->items_available() - aligner::behind;
+        input.length = std::min(input.length, length);
+        if (reader->done())
+            input.final_length = std::min(input.final_length, length);
+    }
+    return input;
+}
+
+bool aligned_input::can_advance(int position, const supply& input) const
+{
+    return position < input.length && (input.at_end() || input.length - position >= needed());
+}
+
+int aligned_input::plan(const gr_vector_const_void_star& in, int position, const supply& input,
+                        int room)
+{
+    for (std::size_t c = 0; c < in.size(); ++c)
+        d_in[c] = static_cast<const sample*>(in[c]) + aligner::behind + position;
+    d_length = input.length - position;
+    d_aligner.prepare(d_in.data(), d_length);
+    d_count = std::min(room, d_aligner.possible_output(d_length, input.at_end()));
+    if (d_enabled)
+        d_count = observe_tags(position, d_count);
+    announce_changes(position);
+    if (d_keeper.samples_wanted() > 0)
+        d_count = std::min(d_count, d_keeper.samples_wanted());
+    return d_count;
+}
+
+void aligned_input::deliver(sample* const* out)
+{
+    if (out != nullptr)
+        d_aligner.correct(d_in.data(), d_length, d_count, out);
+    else
+        d_aligner.skip(d_count);
+    const int wanted = d_keeper.samples_wanted();
+    if (wanted > 0)
+        d_keeper.capture(d_in.data(), d_count);
+    if (wanted == d_count)
+        finish_calibration();
+}
+
+void aligned_input::finish()
+{
+    if (d_keeper.samples_wanted() > 0)
+        finish_calibration();
+}
+
+//! Acts on the tags at `position`, and returns how far it is to the next that matters.
+int aligned_input::observe_tags(int position, int count)
+{
+    const std::uint64_t start = d_owner.nitems_read(0) + position;
+    d_owner.detail()->get_tags_in_range(d_tags, 0, start, start + count, d_owner.unique_id());
+    for (const tag_t& tag : d_tags) {
+        if (tag.offset == start)
+            d_keeper.observe(tag.key, tag.value);
+        else if (tag.key == tags::calibrate || tag.key == tags::rx_freq || tag.key == tags::rx_rate)
+            count = std::min(count, static_cast<int>(tag.offset - start));
+    }
+    return count;
+}
+
+void aligned_input::announce_changes(int position)
+{
+    if (slips() != d_announced_slips) {
+        d_announced_slips = slips();
+        d_announce(position, tags::channel_delays, pmt::init_s32vector(slips().size(), slips()));
+    }
+    if (std::exchange(d_announce_stale, false) || d_keeper.stale() != d_announced_stale) {
+        d_announced_stale = d_keeper.stale();
+        d_announce(position, tags::calibration_stale, pmt::from_bool(d_announced_stale));
+    }
+}
+
+void aligned_input::finish_calibration()
+{
+    bool measured = false;
+    const pmt::pmt_t report = d_keeper.finish(measured);
+    if (measured)
+        d_aligner.set_responses(d_keeper.current()->channels);
+    const pmt::pmt_t error = pmt::dict_ref(report, pmt::intern("error"), pmt::PMT_NIL);
+    if (!pmt::is_null(error))
+        gr::logger(d_owner.name()).warn("calibration: {}", pmt::symbol_to_string(error));
+    d_owner.message_port_pub(d_report_port, report);
+}
+
+} // namespace gr::subspace
