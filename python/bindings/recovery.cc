@@ -151,6 +151,7 @@ void bind_recovery(py::module& module)
         "r"_a, "snapshots"_a, "array"_a, "sector"_a = py::none(), "elevation"_a = py::none(),
         "training"_a = py::none(), "`find_sources` from the mean of x x^H over some snapshots.");
 
+    bind_sparse(module);
     bind_recovery_blocks(module);
 }
 

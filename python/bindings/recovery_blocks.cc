@@ -76,6 +76,18 @@ void bind_recovery_blocks(py::module& module)
                "array"_a, "sector"_a = py::none(), "elevation"_a = py::none(), "live"_a = false,
                "waveforms"_a = py::none(),
                "Noise models in; results out. `waveforms` is the number of Beamform's outputs.");
+    solver.def(py::init([](const py::object& dictionary, const py::object& given,
+                           const py::object& training, const std::string& support,
+                           const std::string& rank_rule, int snapshots, bool real) {
+                   const cmatrix atoms = matrix_of(dictionary, "dictionary");
+                   return cono_sbl::make(
+                       atoms, sparse_settings_of(atoms.rows(), given, training, support, rank_rule),
+                       snapshots, real);
+               }),
+               "dictionary"_a, "noise"_a = py::none(), "training"_a = py::none(),
+               "support"_a = "auto", "rank_rule"_a = "mdl", "snapshots"_a = 1, "real"_a = false,
+               "Vectors y in; vectors x and their variances out. The settings are those of "
+               "`recover_sparse`, which gets `snapshots` vectors at a time.");
     add_search_setters(solver);
 
     block_class<beamform, gr::block>(module, "beamform",

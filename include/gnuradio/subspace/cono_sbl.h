@@ -5,6 +5,7 @@
 #include <gnuradio/subspace/array/antenna_array.h>
 #include <gnuradio/subspace/failure_record.h>
 #include <gnuradio/subspace/recovery/settings.h>
+#include <gnuradio/subspace/recovery/sparse_recovery.h>
 
 namespace gr::subspace {
 
@@ -19,7 +20,13 @@ public:
     //! window gets a result, even one that `live` skips.
     static sptr make(const antenna_array& array, const recovery_settings& settings = {});
 
-    //! Acts at the next window. Throws std::invalid_argument for a bad region.
+    //! On any dictionary: a vector y in, and a vector x out for each, with its posterior variances
+    //! on the optional output 1. `snapshots` vectors are solved together. They are complex, or
+    //! floats if `real`; one that holds NaN or infinity counts as zero.
+    static sptr make(const cmatrix& dictionary, const sparse_settings& settings, int snapshots = 1,
+                     bool real = false);
+
+    //! Acts at the next window. Throws std::invalid_argument for a bad region, or with no array.
     virtual void set_region(const search_region& region) = 0;
     virtual search_region region() const = 0;
 
