@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "band_recovery.h"
 
-#include "few_snapshots.h"
 #include "listing.h"
+#include "plane_waves.h"
 
 namespace gr::subspace {
 
@@ -113,6 +113,10 @@ void band_recovery::recover_guessed(const noise_model& model, recovery_result& r
     steer_for(model);
     std::vector<resolved_emitter>& emitters = d_separation.run(model, *d_manifold);
     list_plausible(emitters, model);
+    if (is_faint_and_crowded(emitters, model))
+        if (auto waves = resolve_faint_waves(model.covariance, model.snapshots, *d_manifold);
+            !waves.empty())
+            emitters = std::move(waves);
     report(emitters, model, result);
     recount(emitters, result);
 }

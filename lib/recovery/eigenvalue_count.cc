@@ -23,14 +23,22 @@ rvector working_channels(const cmatrix& covariance)
     rvector sorted = powers;
     std::sort(sorted.begin(), sorted.end());
     const double typical = sorted(sorted.size() / 2);
-    return (powers.array() > 1e-6 * typical).cast<double>();
+    rvector used(powers.size());
+    for (Eigen::Index i = 0; i < used.size(); ++i) {
+        // A channel in a multipath null is faint too, but still follows the others.
+        const double shared = covariance.col(i).squaredNorm() - powers(i) * powers(i);
+        const bool deaf = powers(i) < 0.03 * typical && shared < 0.1 * powers(i) * powers.sum() &&
+                          covariance.squaredNorm() > 1.5 * powers.squaredNorm();
+        used(i) = powers(i) > 1e-6 * typical && !deaf;
+    }
+    return used;
 }
 
 //! Principal factors: each channel's noise is what the counted eigenvectors leave of its power.
 noise_guess balance(const cmatrix& covariance, double snapshots, const rvector& used)
 {
     const auto live = static_cast<Eigen::Index>(used.sum());
-    cmatrix factor = covariance;
+    cmatrix factor = used.asDiagonal() * covariance * used.asDiagonal();
     factor.diagonal() += (1 - used.array()).matrix();
     if (!cholesky(factor))
         return { used, static_cast<int>(live) };
@@ -92,7 +100,7 @@ noise_guess guess_noise(const cmatrix& covariance, double snapshots)
     const auto live = static_cast<Eigen::Index>(used.sum());
     if (live < 2)
         return { rvector::Zero(used.size()), 0 };
-    const hermitian_eigen eigen(covariance);
+    const hermitian_eigen eigen(cmatrix(used.asDiagonal() * covariance * used.asDiagonal()));
     const auto values = eigen.values().head(live);
     noise_guess white{ used, count_eigenvalues(values, snapshots, guess_tolerance) };
     const double level = noise_beyond(values, snapshots, white.rank);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "band_recovery.h"
 #include "common/require.h"
-#include "few_snapshots.h"
 #include "noise_estimator.h"
+#include "plane_waves.h"
 #include "snapshots.h"
 
 #include <gnuradio/subspace/recovery/find_sources.h>

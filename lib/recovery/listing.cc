@@ -40,9 +40,19 @@ void list_plausible(std::vector<resolved_emitter>& emitters, const noise_model& 
     for (resolved_emitter& emitter : emitters) {
         const bool stands_alone =
             emitter.power * elements > strong && (array_is_good || emitter.power >= ghost_power);
-        emitter.listed = !emitter.paths.empty() &&
+        const bool drowned =
+            !array_is_good && emitter.power < 0.03 * ghost_power && emitter.misfit > 0.1;
+        emitter.listed = !emitter.paths.empty() && !drowned &&
                          (emitter.clean || emitter.evidence > directional || stands_alone);
     }
+}
+
+bool is_faint_and_crowded(const std::vector<resolved_emitter>& emitters, const noise_model& model)
+{
+    const auto unexplained =
+        std::count_if(emitters.begin(), emitters.end(),
+                      [](const auto& emitter) { return !emitter.clean && emitter.misfit > 0.1; });
+    return unexplained >= 3 && model.snr(0) < 4;
 }
 
 void flag_interferers(std::vector<resolved_emitter>& emitters)

@@ -15,6 +15,10 @@ void list_counted(std::vector<resolved_emitter>& emitters, const noise_model& mo
 //! emitter is listed only if it comes from a direction.
 void list_plausible(std::vector<resolved_emitter>& emitters, const noise_model& model);
 
+//! Whether the eigenvectors mix faint sources with what else is uneven in the noise, as on a radio
+//! telescope, so that they stand for no emitters.
+bool is_faint_and_crowded(const std::vector<resolved_emitter>& emitters, const noise_model& model);
+
 //! Flags listed emitters that are no single plane wave and overpower one that is more like one.
 void flag_interferers(std::vector<resolved_emitter>& emitters);
 

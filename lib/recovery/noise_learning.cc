@@ -22,6 +22,28 @@ int rank_of(const rvector& eigenvalues, double snapshots, const order_rule_setti
     return std::min(rank, static_cast<int>(eigenvalues.size()) - 1);
 }
 
+//! Sums over all snapshots, as in `sbl_solver::add_noise_moments`.
+struct noise_moments {
+    noise_moments(sbl_solver& solver, const std::vector<snapshot_group>& groups)
+        : scatter(cmatrix::Zero(solver.noise().rows(), solver.noise().rows())), share(scatter)
+    {
+        for (const snapshot_group& group : groups) {
+            solver.add_noise_moments(group, scatter, share);
+            snapshots += group.snapshots;
+        }
+    }
+
+    //! Of the noise itself: that of its posterior mean, and its posterior covariance.
+    cmatrix expected_scatter(const cmatrix& noise) const
+    {
+        return scatter + snapshots * noise - product(share, noise);
+    }
+
+    cmatrix scatter;
+    cmatrix share;
+    double snapshots = 0;
+};
+
 } // namespace
 
 noise_estimate low_rank_plus_floor(const cmatrix& covariance, double snapshots,
@@ -40,13 +62,9 @@ noise_estimate reestimate_noise(sbl_solver& solver, const std::vector<snapshot_g
 {
     const cmatrix& noise = solver.noise();
     const Eigen::Index rows = noise.rows();
-    cmatrix scatter = cmatrix::Zero(rows, rows);
-    cmatrix share = scatter;
-    double snapshots = 0;
-    for (const snapshot_group& group : groups) {
-        solver.add_noise_moments(group, scatter, share);
-        snapshots += group.snapshots;
-    }
+    const noise_moments moments(solver, groups);
+    const cmatrix& scatter = moments.scatter;
+    const cmatrix& share = moments.share;
 
     noise_estimate next;
     if (kind == noise_kind::white) {
@@ -58,11 +76,23 @@ noise_estimate reestimate_noise(sbl_solver& solver, const std::vector<snapshot_g
             (scatter.diagonal().real() + before).array() / (share.diagonal().real().array() + 1);
         next.covariance = variances.cast<cdouble>().asDiagonal();
     } else {
-        next = low_rank_plus_floor(noise + (scatter - product(share, noise)) / snapshots, snapshots,
-                                   rule);
+        next = low_rank_plus_floor(moments.expected_scatter(noise) / moments.snapshots,
+                                   moments.snapshots, rule);
     }
     next.covariance.diagonal().array() += least_noise;
     return next;
+}
+
+noise_estimate pool_noise(sbl_solver& solver, const std::vector<snapshot_group>& groups,
+                          const cmatrix& training, const order_rule_settings& rule)
+{
+    const noise_moments moments(solver, groups);
+    const double snapshots = moments.snapshots + static_cast<double>(training.cols());
+    cmatrix scatter = moments.expected_scatter(solver.noise());
+    add_product(scatter, training, training, operand::adjoint);
+    noise_estimate pooled = low_rank_plus_floor(scatter / snapshots, snapshots, rule);
+    pooled.covariance.diagonal().array() += least_noise;
+    return pooled;
 }
 
 std::optional<noise_estimate> split_signal_subspace(const cmatrix& atoms, snapshot_group& group,

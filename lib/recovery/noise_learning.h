@@ -28,6 +28,10 @@ noise_estimate low_rank_plus_floor(const cmatrix& covariance, double snapshots,
 noise_estimate reestimate_noise(sbl_solver& solver, const std::vector<snapshot_group>& groups,
                                 noise_kind kind, const order_rule_settings& rule);
 
+//! The same for low-rank noise of which there are also [rows, samples] of `training`.
+noise_estimate pool_noise(sbl_solver& solver, const std::vector<snapshot_group>& groups,
+                          const cmatrix& training, const order_rule_settings& rule);
+
 //! Low-rank noise beside a shared support: the atoms that lie in the data's signal subspace are
 //! the support, and the rest of that subspace is noise. Sets the group's gamma. Gives nothing if no
 //! atom lies there.

@@ -17,12 +17,14 @@ constexpr int lookahead = 2;
 //! Smooth mismatch looks like two paths within a beam. They are believed only in a close fit.
 bool splits_a_beam(const path_fit& fit)
 {
-    if (fit.is_clean() || fit.residual() < 0.01 * fit.energy())
+    const double misfit = fit.residual() / fit.energy();
+    if (fit.is_clean() || misfit < 1e-4)
         return false;
+    const double closest = misfit < 0.01 ? 0.5 : 0.8;
     const unit_vectors& paths = fit.paths();
     for (std::size_t k = 0; k < paths.size(); ++k)
         for (std::size_t other = 0; other < k; ++other)
-            if (angle_between(paths[k], paths[other]) * fit.array().sharpness() < 0.8)
+            if (angle_between(paths[k], paths[other]) * fit.array().sharpness() < closest)
                 return true;
     return false;
 }
@@ -93,8 +95,12 @@ void path_search::run(path_fit& fit, int most_paths)
         d_latest = d_best;
         fit.place(d_latest.paths, d_latest.mismatch);
 
+        // With little freedom left, a residual far under the sampling error is luck.
+        const double left = fit.freedom() < 2
+                                ? std::max(d_latest.residual, fit.sampling() * fit.freedom())
+                                : d_latest.residual;
         const auto evidence_over = [&](double residual, int paths) {
-            return fit.freedom() * std::log(residual / d_latest.residual) - paths * tries;
+            return fit.freedom() * std::log(residual / left) - paths * tries;
         };
         const bool clean = fit.is_clean();
         const double gain = (d_accepted.residual - d_latest.residual) / fit.sampling();

@@ -30,6 +30,12 @@ public:
     void set_noise(const cmatrix& noise, double nats_per_snapshot);
     const cmatrix& noise() const { return d_noise; }
 
+    //! How many of the noise's eigenvalues lie under a level, by the pivots of its factor.
+    double rows_with_noise_under(double level) const
+    {
+        return static_cast<double>((d_noise_factor.diagonal().cwiseAbs2().array() < level).count());
+    }
+
     //! Gives every atom a share of the power, by its matched filter.
     void start(snapshot_group& group) const;
 

@@ -8,6 +8,9 @@ namespace {
 //! A fresh solution every so often costs little, and bounds how long a poor one could last.
 constexpr int windows_between_searches = 64;
 
+//! An emitter far above the others is mostly noise to them, and its lesser paths cost much time.
+constexpr int paths_of_a_jammer = 3;
+
 double sampling_variance(double snr, double snapshots) { return (1 + 1 / snr) / snapshots; }
 
 } // namespace
@@ -108,12 +111,19 @@ void separation::absorb(int j)
     d_mixing.col(j).normalize();
 }
 
+bool separation::overpowers(int j) const
+{
+    const double energy = d_mixing.col(j).cwiseAbs2().dot(d_model->snr.head(rank()));
+    return energy > 100 * d_model->snr(rank() - 1);
+}
+
 void separation::search(int j)
 {
     // Each path uses up a complex gain and its angles, and something must be left to test it by.
     const double room = (d_array->elements() - rank()) / (1 + d_array->angles() / 2.0);
     pose(j);
-    d_search.run(d_fit, std::clamp(static_cast<int>(room), 1, max_paths));
+    d_search.run(d_fit, std::clamp(static_cast<int>(room), 1,
+                                   overpowers(j) ? paths_of_a_jammer : max_paths));
     d_emitters[j].evidence = d_search.evidence();
     absorb(j);
 }
@@ -151,7 +161,8 @@ void separation::solve_afresh()
     decorrelate();
     for (int j = trained(); j < rank(); ++j) {
         const resolved_emitter& emitter = d_emitters[j];
-        if ((emitter.clean && emitter.paths.size() == 1) || j == rank() - 1)
+        if ((emitter.clean && emitter.paths.size() == 1) || j == rank() - 1 ||
+            (overpowers(j) && emitter.misfit > 0.1))
             refit(j);
         else
             search(j);

@@ -34,6 +34,7 @@ private:
     void complete_mixing();
     void pose(int j);
     void absorb(int j);
+    bool overpowers(int j) const;
     void search(int j);
     void refit(int j);
     void solve_afresh();

@@ -164,6 +164,9 @@ private:
             found.noise = { d_known->covariance / d_level / d_level, d_known->rank };
             found.noise.covariance.diagonal().array() += least_noise;
             fit_under_known_noise(found);
+            if (d_settings.training.size() > 0 && 4 * d_y.cols() > d_settings.training.cols() &&
+                d_noiseless_rows < 1)
+                pool_with_training(found);
             return found;
         }
         if (shared && d_settings.noise == noise_kind::low_rank) {
@@ -184,14 +187,54 @@ private:
     void fit_under_known_noise(explanation& found)
     {
         d_solver.set_noise(found.noise.covariance, d_nats);
+        d_noiseless_rows = d_solver.rows_with_noise_under(1e-6);
         for (snapshot_group& group : found.groups) {
             if (found.groups.size() > 1 || !follows_last(group)) {
-                d_solver.start(group);
-                d_solver.relax(group, relaxing_passes);
-                found.converged = d_solver.optimise(group, threshold(true)) && found.converged;
+                found.converged = fit_afresh(group, found.noise.covariance) && found.converged;
             }
             if (found.groups.size() == 1)
                 d_last_gamma = group.gamma;
+        }
+    }
+
+    //! Noiseless rows allow an exact fit by fewer atoms than there are such rows, so an answer with
+    //! more has missed it. Further starts, under a higher floor, often find it.
+    bool fit_afresh(snapshot_group& group, const cmatrix& noise)
+    {
+        d_solver.start(group);
+        d_solver.relax(group, relaxing_passes);
+        bool converged = d_solver.optimise(group, threshold(true));
+        for (const double floor : { 0.0, 1e-3, 1e-2 }) {
+            const auto active = static_cast<double>((group.gamma.array() > 0).count());
+            if (d_noiseless_rows < 1 || active < 0.9 * d_noiseless_rows ||
+                active > 2 * d_noiseless_rows)
+                break;
+            snapshot_group other = group;
+            d_solver.set_noise(noise + floor * cmatrix::Identity(noise.rows(), noise.rows()),
+                               d_nats);
+            d_solver.start(other);
+            d_solver.relax(other, 3 * relaxing_passes);
+            d_solver.set_noise(noise, d_nats);
+            const bool other_converged = d_solver.optimise(other, threshold(true));
+            if (d_solver.cost(other) < d_solver.cost(group) - 10) {
+                group = other;
+                converged = other_converged;
+            }
+        }
+        return converged;
+    }
+
+    //! The snapshots' residuals are more samples of the trained noise.
+    void pool_with_training(explanation& found)
+    {
+        for (int round = 0; round < 2; ++round) {
+            for (int i = 0; i < 3; ++i) {
+                found.noise = pool_noise(d_solver, found.groups, d_settings.training / d_level,
+                                         d_settings.rank_rule);
+                d_solver.set_noise(found.noise.covariance, d_nats);
+            }
+            for (snapshot_group& group : found.groups)
+                d_solver.optimise(group, threshold(true));
         }
     }
 
@@ -291,6 +334,7 @@ private:
     cmatrix d_y;
     double d_level = 1;
     double d_nats = 1;
+    double d_noiseless_rows = 0;
     rvector d_last_gamma;
 };
 
