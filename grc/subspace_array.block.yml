@@ -8,29 +8,35 @@ parameters:
   label: Shape
   dtype: enum
   default: ula
-  options: [ula, uca, positions]
-  option_labels: [Line, Circle, Positions]
+  options: [ula, uca, positions, file]
+  option_labels: [Line, Circle, Positions, CSV file]
 - id: elements
   label: Antennas
   dtype: int
   default: '5'
-  hide: ${ 'all' if shape == 'positions' else 'none' }
+  hide: ${ 'none' if shape in ('ula', 'uca') else 'all' }
 - id: length
   label: ${ 'Radius' if shape == 'uca' else 'Spacing' }
   dtype: real
   default: '0.5'
-  hide: ${ 'all' if shape == 'positions' else 'none' }
+  hide: ${ 'none' if shape in ('ula', 'uca') else 'all' }
 - id: positions
   label: Positions (x, y, z)
   dtype: raw
   default: '[(0, 0, 0), (0, -0.5, 0), (0.5, 0, 0)]'
   hide: ${ 'none' if shape == 'positions' else 'all' }
+- id: path
+  label: File
+  dtype: file_open
+  default: ''
+  hide: ${ 'none' if shape == 'file' else 'all' }
 - id: unit
   label: Unit
   dtype: enum
   default: wavelengths
   options: [wavelengths, metres]
   option_labels: [Wavelengths, Metres]
+  hide: ${ 'all' if shape == 'file' else 'none' }
 - id: frequency
   label: Frequency (Hz)
   dtype: real
@@ -39,12 +45,13 @@ parameters:
 
 value: >-
   ${ subspace.Array(positions, frequency or None, unit == 'metres') if shape == 'positions'
+  else subspace.read_geometry(path, frequency or None) if shape == 'file'
   else (subspace.Array.uca if shape == 'uca' else subspace.Array.ula)(elements, length,
   frequency or None, unit == 'metres') }
 
 asserts:
-- ${ shape == 'positions' or 2 <= elements <= 256 }
-- ${ shape == 'positions' or length > 0 }
+- ${ 2 <= elements <= 256 }
+- ${ length > 0 }
 - ${ frequency >= 0 }
 
 templates:
@@ -52,6 +59,8 @@ templates:
   var_make: |-
     % if shape == 'positions':
     self.${id} = ${id} = subspace.Array(${positions}, ${frequency} or None, ${unit == 'metres'})
+    % elif shape == 'file':
+    self.${id} = ${id} = subspace.read_geometry(${path}, ${frequency} or None)
     % else:
     self.${id} = ${id} = subspace.Array.${shape}(${elements}, ${length}, ${frequency} or None, ${unit == 'metres'})
     % endif
@@ -64,6 +73,7 @@ documentation: |-
   Line: antenna 0 is the leftmost when you look ahead.
   Circle: antenna 0 is ahead, and the others follow clockwise, as on a KrakenSDR.
   Positions: one (x, y) or (x, y, z) per antenna, in the order of the channels.
+  CSV file: the same as rows, in metres unless the header says mm, cm or wavelengths.
 
   Frequency: the carrier to assume until the stream names one in an rx_freq tag; 0 means none. Lengths in wavelengths hold at this frequency. Lengths in metres need it or the tag.
 

@@ -1,7 +1,7 @@
 add_subdirectory(simd)
 
 add_library(gnuradio-subspace SHARED ${SUBSPACE_SIMD_OBJECTS})
-foreach(part common array sensing recovery simulation io blocks)
+foreach(part common array sensing recovery simulation summary io blocks)
     file(GLOB sources CONFIGURE_DEPENDS ${part}/*.cc)
     target_sources(gnuradio-subspace PRIVATE ${sources})
 endforeach()

@@ -7,6 +7,7 @@ set(install_dir ${GR_PYTHON_DIR}/gnuradio/subspace)
 file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cc)
 pybind11_add_module(subspace_python NO_EXTRAS ${bindings})
 target_link_libraries(subspace_python PRIVATE gnuradio-subspace)
+target_compile_definitions(subspace_python PRIVATE SUBSPACE_VERSION="${PROJECT_VERSION}")
 # The bindings only forward, and optimising them would double the build time.
 target_compile_options(subspace_python PRIVATE -O1)
 installed_path(library_dir ${install_dir} ${CMAKE_INSTALL_LIBDIR})

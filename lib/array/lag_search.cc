@@ -32,9 +32,8 @@ std::pair<sample, float> centre_and_spread(const sample* samples, int count)
 }
 
 //! Without this the ends of a strong narrow signal would be the widest thing in the spectrum.
-void taper_ends(sample* samples, int count)
+void taper_ends(sample* samples, int count, int ramp)
 {
-    const int ramp = count / 32;
     for (int i = 0; i < ramp; ++i) {
         const float position = (static_cast<float>(i) + 0.5F) / static_cast<float>(ramp);
         const float weight = position * position * (3 - 2 * position);
@@ -47,7 +46,8 @@ int lags_searched(int samples) { return std::min(max_slip, samples * 3 / 4); }
 
 } // namespace
 
-bool whitened_spectrum::compute(const sample* samples, int count, aligned_samples& scratch)
+bool whitened_spectrum::compute(const sample* samples, int count, aligned_samples& scratch,
+                                bool gentle)
 {
     d_samples = count = std::min(count, lag_search_samples);
     if (!Eigen::Map<const Eigen::ArrayXf>(reinterpret_cast<const float*>(samples), 2L * count)
@@ -70,7 +70,7 @@ bool whitened_spectrum::compute(const sample* samples, int count, aligned_sample
         out[i + 1] = std::clamp((in[i + 1] - imag) * scale, -6.F, 6.F);
     }
     std::fill(scratch.begin() + count, scratch.end(), sample());
-    taper_ends(scratch.data(), count);
+    taper_ends(scratch.data(), count, count / (gentle ? 2 : 32));
     fourier_transform(scratch, d_bins);
 
     d_magnitude.resize(size);

@@ -153,8 +153,10 @@ private:
     int refine(int channel, int reference, int lag)
     {
         const int overlap = d_length - std::abs(lag);
-        if (!d_shifted[0].compute(d_channels[channel] + std::max(lag, 0), overlap, d_scratch) ||
-            !d_shifted[1].compute(d_channels[reference] + std::max(-lag, 0), overlap, d_scratch))
+        if (!d_shifted[0].compute(d_channels[channel] + std::max(lag, 0), overlap, d_scratch,
+                                  true) ||
+            !d_shifted[1].compute(d_channels[reference] + std::max(-lag, 0), overlap, d_scratch,
+                                  true))
             return lag;
         const int residual = d_lags.strongest_lag(d_shifted[0], d_shifted[1]);
         return std::abs(residual) < std::abs(lag) / 16 ? lag + residual : lag;
@@ -241,24 +243,6 @@ std::vector<slip_change> find_slips(const sample_view& samples)
             changes.push_back({ static_cast<std::uint64_t>(start), finder.delays() });
     }
     return changes;
-}
-
-sample_matrix undo_slips(const sample_view& samples, const std::vector<slip_change>& changes)
-{
-    sample_matrix aligned = samples;
-    const Eigen::Index length = samples.cols();
-    for (std::size_t i = 0; i < changes.size(); ++i) {
-        const auto start = static_cast<Eigen::Index>(changes[i].sample_start);
-        const auto end = i + 1 < changes.size()
-                             ? static_cast<Eigen::Index>(changes[i + 1].sample_start)
-                             : length;
-        for (Eigen::Index c = 0; c < samples.rows(); ++c)
-            if (const int delay = changes[i].delays.at(c))
-                for (Eigen::Index t = start; t < end; ++t)
-                    aligned(c, t) =
-                        t + delay >= 0 && t + delay < length ? samples(c, t + delay) : 0;
-    }
-    return aligned;
 }
 
 } // namespace gr::subspace

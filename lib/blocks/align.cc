@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "aligned_input.h"
 #include "common/require.h"
+#include "run_watch.h"
 
 #include <gnuradio/io_signature.h>
 #include <gnuradio/subspace/align.h>
@@ -75,7 +76,7 @@ public:
     bool start() override
     {
         const std::lock_guard lock(d_mutex);
-        d_input.start();
+        d_input.start(d_runs.is_new_run(*this));
         return true;
     }
 
@@ -122,6 +123,7 @@ private:
     }
 
     mutable std::mutex d_mutex;
+    run_watch d_runs;
     aligned_input d_input;
     std::vector<sample*> d_out;
     std::vector<tag_t> d_tags;

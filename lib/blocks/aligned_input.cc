@@ -39,9 +39,9 @@ void aligned_input::load(const std::string& calibration_file)
     d_aligner.set_responses(d_keeper.current().value_or(calibration()).channels);
 }
 
-void aligned_input::start()
+void aligned_input::start(bool new_run)
 {
-    if (d_owner.detail() && d_owner.nitems_read(0) == 0) // a new run, not an unlock
+    if (new_run)
         d_aligner.restart();
     d_announce_stale = d_announced_stale;
 }

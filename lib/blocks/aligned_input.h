@@ -33,7 +33,7 @@ public:
     const std::vector<int>& slips() const { return d_aligner.slips(); }
 
     //! For the owner's `start`.
-    void start();
+    void start(bool new_run);
 
     struct supply {
         int length;       //!< samples on every input

@@ -67,17 +67,12 @@ void calibration_keeper::check_frequency()
 void calibration_keeper::start_capture(const pmt::pmt_t& request)
 {
     // Buttons send a pair of a name and their state.
-    const bool is_dictionary = pmt::is_dict(request) && pmt::is_pair(request) &&
-                               (pmt::is_null(pmt::cdr(request)) || pmt::is_pair(pmt::cdr(request)));
     if (pmt::is_false(pmt::is_pair(request) ? pmt::cdr(request) : request))
         return;
-    const auto entry = [&](const char* key) {
-        return is_dictionary ? real_number(pmt::dict_ref(request, pmt::intern(key), pmt::PMT_NIL))
-                             : std::nullopt;
-    };
-    d_pilot_requested = entry("azimuth_deg").has_value();
-    d_pilot_azimuth_deg = entry("azimuth_deg").value_or(d_pilot_azimuth_deg);
-    d_pilot_elevation_deg = entry("elevation_deg").value_or(d_pilot_elevation_deg);
+    const auto azimuth_deg = number_named(request, "azimuth_deg");
+    d_pilot_requested = azimuth_deg.has_value();
+    d_pilot_azimuth_deg = azimuth_deg.value_or(d_pilot_azimuth_deg);
+    d_pilot_elevation_deg = number_named(request, "elevation_deg").value_or(d_pilot_elevation_deg);
     d_capturing = true;
     d_captured = 0;
 }

@@ -33,6 +33,8 @@ public:
     std::uint64_t skipped_windows() const override { return 0; }
 
 private:
+    void begin_run() override { d_filled = 0; }
+
     void accept(const gr_vector_int& available, const gr_vector_const_void_star& in) override
     {
         const Eigen::Index rows = d_batch.rows();

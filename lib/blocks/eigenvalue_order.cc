@@ -28,6 +28,8 @@ public:
     }
 
 private:
+    void begin_run() override { d_pools.clear(); }
+
     void accept(const gr_vector_int& available, const gr_vector_const_void_star& in) override
     {
         take_items(0, available, in, d_frame, [this] {

@@ -78,18 +78,6 @@ public:
         });
     }
 
-    bool start() override
-    {
-        const std::lock_guard lock(d_mutex);
-        if (detail() && nitems_read(0) + d_waiting != d_aligned_end) {
-            d_waiting = 0;
-            d_aligned_end = nitems_read(0);
-            d_stream.restart_at(d_aligned_end);
-        }
-        d_input.start();
-        return true;
-    }
-
     void learn_noise(int windows) override
     {
         require_range("windows", windows, 0, endless_windows);
@@ -135,6 +123,24 @@ private:
             set_min_output_buffer(port, static_cast<long>(2 * items));
     }
 
+    void begin_run() override
+    {
+        d_base = d_aligned_end = d_waiting = 0;
+        d_stream.restart_at(0);
+        d_input.start(true);
+        d_reader = detail()->input(0);
+    }
+
+    void resume() override
+    {
+        // The samples that waited in the buffers went with them, if the inputs were rewired.
+        if (std::exchange(d_reader, detail()->input(0)).lock() != detail()->input(0)) {
+            d_waiting = 0;
+            d_stream.restart_at(d_aligned_end);
+        }
+        d_input.start(false);
+    }
+
     bool ready(const gr_vector_int& /*available*/) const override
     {
         const aligned_input::supply input = d_input.look();
@@ -147,7 +153,7 @@ private:
     {
         if (connected(1))
             d_stream.want_statistics();
-        d_base = nitems_read(0);
+        d_base = d_aligned_end - d_waiting;
         for (std::size_t c = 0; c < in.size(); ++c)
             d_rows[c] = static_cast<const sample*>(in[c]) + aligner::behind;
 
@@ -182,14 +188,14 @@ private:
                 d_stream.push(corrected, d_stream.position() - start, end - d_stream.position());
         };
 
-        get_tags_in_range(d_tags, 0, start, start + count);
+        get_tags_in_window(d_tags, 0, position, position + count);
         // A time stamp is judged at the rate that comes with it.
         std::stable_sort(d_tags.begin(), d_tags.end(), [](const gr::tag_t& a, const gr::tag_t& b) {
             return std::pair(a.offset, a.key == tags::rx_time) <
                    std::pair(b.offset, b.key == tags::rx_time);
         });
         for (const gr::tag_t& tag : d_tags) {
-            push_until(tag.offset);
+            push_until(d_base + (tag.offset - nitems_read(0)));
             apply_tag(tag.key, tag.value, d_stream);
         }
         if (corrected != nullptr)
@@ -211,6 +217,7 @@ private:
 
     frame_stream d_stream;
     aligned_input d_input;
+    std::weak_ptr<gr::buffer_reader> d_reader;
     std::size_t d_call_span = 0;
     std::uint64_t d_base = 0; //!< the offset of the first sample in `d_rows`
     std::vector<const sample*> d_rows;

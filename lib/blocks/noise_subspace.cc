@@ -61,6 +61,12 @@ private:
             d_logger->warn("ignored a train message: send a number of windows, a bool or 'forget'");
     }
 
+    void begin_run() override
+    {
+        for (auto& entry : d_bands)
+            entry.second.drop_frames();
+    }
+
     // Decisions stay in their buffer until their frames have come, which cannot stall: the frames
     // were made first, and are always taken.
     bool ready(const gr_vector_int& available) const override

@@ -50,6 +50,8 @@ private:
         burst_tracker bursts;
     };
 
+    void begin_run() override { d_bands.clear(); }
+
     void accept(const gr_vector_int& available, const gr_vector_const_void_star& in) override
     {
         const bool publishes = has_listeners(d_decisions_port);

@@ -27,6 +27,7 @@ public:
         return found->second;
     }
 
+    void clear() { d_states.clear(); }
     auto begin() { return d_states.begin(); }
     auto end() { return d_states.end(); }
 

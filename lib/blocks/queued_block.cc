@@ -11,6 +11,19 @@ namespace gr::subspace {
 
 queued_block::queued_block() { set_tag_propagation_policy(TPP_DONT); }
 
+bool queued_block::start()
+{
+    const std::lock_guard lock(d_mutex);
+    if (d_runs.is_new_run(*this)) {
+        begin_run();
+        d_queues.clear();
+        d_finished = d_ending = false;
+    } else {
+        resume();
+    }
+    return true;
+}
+
 bool queued_block::ready(const gr_vector_int& available) const
 {
     return std::any_of(available.begin(), available.end(), [](int items) { return items > 0; });
@@ -93,10 +106,8 @@ int queued_block::general_work(int noutput_items, gr_vector_int& available,
     const std::lock_guard lock(d_mutex);
     d_connected_outputs = static_cast<int>(out.size());
     if (!has_queued_output()) {
-        if (d_finished) {
-            d_finished = d_ending = false; // ready for another run
+        if (d_finished)
             return WORK_DONE;
-        }
         step(available, in);
     }
     drain(noutput_items, out);

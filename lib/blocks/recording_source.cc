@@ -2,6 +2,7 @@
 #include "attempt.h"
 #include "capture_tags.h"
 #include "io/tag_json.h"
+#include "run_watch.h"
 
 #include <gnuradio/io_signature.h>
 #include <gnuradio/subspace/recording_source.h>
@@ -24,11 +25,17 @@ public:
 
     std::uint64_t samples_read() const override { return d_total; }
 
+    bool start() override
+    {
+        if (d_runs.is_new_run(*this))
+            d_total = d_position = d_next_capture = d_next_tag = 0;
+        return true;
+    }
+
     int work(int noutput_items, gr_vector_const_void_star& /*in*/,
              gr_vector_void_star& out) override
     {
-        if (nitems_written(0) == 0) // a new run
-            d_total = d_position = d_next_capture = d_next_tag = 0;
+
         if (d_repeat && d_position == d_recording.samples())
             d_position = d_next_capture = d_next_tag = 0;
         const std::size_t count =
@@ -71,6 +78,7 @@ private:
                 tag_value_from_json(stored[d_next_tag].value_json));
     }
 
+    run_watch d_runs;
     const recording d_recording;
     recording_reader d_reader;
     std::vector<sample*> d_out;

@@ -22,6 +22,8 @@ public:
     }
 
 private:
+    void begin_run() override { d_averages.clear(); }
+
     void accept(const gr_vector_int& available, const gr_vector_const_void_star& in) override
     {
         take_items(0, available, in, d_frame, [this] { d_averages[d_frame.span].add(d_frame); });

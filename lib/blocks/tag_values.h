@@ -18,6 +18,18 @@ inline std::optional<double> real_number(const pmt::pmt_t& value)
     return std::nullopt;
 }
 
+//! The number under a key in a dictionary, or in a pair of that key and a value.
+inline std::optional<double> number_named(pmt::pmt_t message, const char* key)
+{
+    for (const pmt::pmt_t name = pmt::intern(key); pmt::is_pair(message);
+         message = pmt::cdr(message)) {
+        const pmt::pmt_t entry = pmt::is_pair(pmt::car(message)) ? pmt::car(message) : message;
+        if (pmt::car(entry) == name)
+            return real_number(pmt::cdr(entry));
+    }
+    return std::nullopt;
+}
+
 inline pmt::pmt_t rx_time_value(const timestamp& time)
 {
     return pmt::make_tuple(pmt::from_uint64(time.seconds), pmt::from_double(time.fraction));

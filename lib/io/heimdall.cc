@@ -124,7 +124,7 @@ std::optional<capture> frame_sequence::next(const frame_header& frame)
     if (d_previous && frame.retunes != d_previous->retunes)
         interrupt("retuning");
     if (d_previous && frame.index && d_previous->index && *frame.index != *d_previous->index + 1)
-        interrupt("frames lost");
+        interrupt(frames_lost);
 
     capture change{ d_samples };
     const std::string gap = std::exchange(d_gap, "");

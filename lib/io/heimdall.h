@@ -14,6 +14,9 @@ constexpr std::size_t v1_header_bytes = 1024;
 constexpr std::size_t v2_fixed_header_bytes = 32;
 constexpr std::uint64_t max_payload_bytes = 512 << 20;
 
+//! The reason for a gap in the frames' index.
+constexpr const char* frames_lost = "frames lost";
+
 struct frame_header {
     int channels = 0;
     std::uint32_t samples = 0; //!< per channel

@@ -18,6 +18,7 @@ public:
     //! Frames come in order. Throws std::invalid_argument if they pile up with no decision.
     void add(const frame_statistics& frame);
 
+    void drop_frames() { d_waiting = d_end = 0; }
     //! Whether all of a window's frames have come.
     bool covers(const extent& window) const;
 

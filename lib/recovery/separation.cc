@@ -92,6 +92,11 @@ void separation::pose(int j)
     const Eigen::Index others = d_signatures.cols() - 1;
     d_others.leftCols(j) = d_signatures.leftCols(j);
     d_others.middleCols(j, others - j) = d_signatures.rightCols(others - j);
+    // A ghost bends a signature by the ratio of their powers, so it hardly touches its parent's.
+    const double energy = d_signatures.col(j).squaredNorm();
+    for (auto ghost : d_others.middleCols(rank() - 1, d_model->ghost_rank).colwise())
+        ghost *= std::sqrt(std::min(1.0, ghost.squaredNorm() / energy));
+
     double sampling = 0;
     for (int i = 0; i < rank(); ++i)
         sampling +=

@@ -7,19 +7,35 @@
 namespace gr::subspace {
 namespace {
 
-// A channel 30 dB under the others may only sit in a strong emitter's null: then it still hears it.
+//! The largest share of a channel's power that one of the loud channels explains.
+double shared_with_loud_channels(const measured_window& window, int channel, double loud_power)
+{
+    const auto powers = window.pooled.diagonal().real();
+    double share = 0;
+    for (int other = 0; other < window.channels(); ++other)
+        if (other != channel && powers(other) >= loud_power)
+            share = std::max(share, std::norm(window.pooled(channel, other)) /
+                                        (powers(channel) * powers(other)));
+    return share;
+}
+
+// A faint channel may only sit in a strong emitter's null, or have less gain: then it still hears
+// what the others hear.
 bool is_dead(const measured_window& window, int channel, double typical_power)
 {
     const auto powers = window.pooled.diagonal().real();
-    if (powers(channel) > 1e-3 * typical_power)
-        return false;
-    if (powers(channel) <= 1e-9 * typical_power)
+    const double level = powers(channel) / typical_power;
+    if (!(level > 1e-9))
         return true;
-    for (int other = 0; other < window.channels(); ++other)
-        if (powers(other) >= typical_power &&
-            std::norm(window.pooled(channel, other)) > 0.3 * powers(channel) * powers(other))
-            return false;
-    return true;
+    if (level > 0.02)
+        return false;
+    const double share = shared_with_loud_channels(window, channel, typical_power);
+    if (level <= 1e-3)
+        return share < 0.3;
+    Eigen::Index loudest = 0;
+    powers.maxCoeff(&loudest);
+    return share < 0.01 &&
+           shared_with_loud_channels(window, static_cast<int>(loudest), typical_power / 4) > 0.25;
 }
 
 // Samples pile up on the rail of a converter. Coarse steps and noiseless test signals also repeat

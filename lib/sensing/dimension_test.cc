@@ -23,24 +23,25 @@ double log_eigenvalue_density(int p, double x)
 }
 
 // The mean of the eigenvalues is an independent Gaussian of variance 1 / p. Taking it out is a
-// deconvolution, which has a closed form where the log of the density is quadratic.
+// deconvolution, done by the saddle point: the density at u maps to u + slope / p.
 double noise_edge(int p, double false_alarm)
 {
     constexpr double step = 0.01;
-    double x = 2 * std::sqrt(p) + 7 / std::pow(p, 1.0 / 6);
-    double outer = log_eigenvalue_density(p, x + step);
-    double middle = log_eigenvalue_density(p, x);
-    for (double tail = 0; tail < false_alarm; x -= step) {
-        const double inner = log_eigenvalue_density(p, x - step);
+    double u = 2 * std::sqrt(p) + 11 / std::cbrt(std::sqrt(p));
+    double outer = log_eigenvalue_density(p, u + step);
+    double middle = log_eigenvalue_density(p, u);
+    double edge = u;
+    for (double tail = 0; tail < false_alarm; u -= step) {
+        const double inner = log_eigenvalue_density(p, u - step);
         const double slope = (outer - inner) / (2 * step);
         const double curvature = (outer - 2 * middle + inner) / (step * step);
         const double narrowing = std::max(1 + curvature / p, 0.2);
-        tail +=
-            step * std::exp(middle - slope * slope / (2 * p * narrowing)) / std::sqrt(narrowing);
+        tail += step * std::exp(middle + slope * slope / (2 * p)) * std::sqrt(narrowing);
+        edge = u + slope / p;
         outer = middle;
         middle = inner;
     }
-    return x + step;
+    return edge;
 }
 
 } // namespace

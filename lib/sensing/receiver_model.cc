@@ -88,8 +88,8 @@ whitening whiten_by_reference(const noise_reference& reference, const std::vecto
                              static_cast<int>(reference.sum.rows()));
 }
 
-whitening whiten_by_balance(const measured_window& window, const frame_grouping& grouping,
-                            const std::vector<int>& live, double tolerance, rvector& balance)
+rvector fit_balance(const measured_window& window, const frame_grouping& grouping,
+                    const std::vector<int>& live, double tolerance, const rvector& earlier)
 {
     const int count = std::min(grouping.groups, 16);
     std::vector<cmatrix> covariances(count);
@@ -98,23 +98,29 @@ whitening whiten_by_balance(const measured_window& window, const frame_grouping&
         covariances[k] =
             grouping.covariance(window, k * grouping.groups / count, storage)(live, live);
     const double snapshots = std::min(grouping.snapshots, 64.0 * static_cast<double>(live.size()));
-    balance = balance_noise(covariances, snapshots, tolerance, balance);
-    const cvector amplitudes = balance.cwiseSqrt();
-    return over_all_channels(amplitudes.cwiseInverse().asDiagonal(), amplitudes.asDiagonal(), live,
-                             window.channels());
+    return balance_noise(covariances, snapshots, tolerance, earlier);
 }
 
-//! Takes the ghosts' directions out of `white`, and adds their power to `noise`.
-void fold_in_ghosts(const cmatrix& covariance, const excerpt& samples, double snapshots,
-                    double tolerance, whitening& white, cmatrix& noise)
+whitening whiten_by_balance(const rvector& balance, const std::vector<int>& live, int n)
 {
+    const cvector amplitudes = balance.cwiseSqrt();
+    return over_all_channels(amplitudes.cwiseInverse().asDiagonal(), amplitudes.asDiagonal(), live,
+                             n);
+}
+
+//! Takes the ghosts' directions out of `white`, and adds their power to `noise`. Returns how many
+//! emitters are left.
+int fold_in_ghosts(const cmatrix& covariance, const excerpt& samples, double snapshots,
+                   double tolerance, whitening& white, cmatrix& noise)
+{
+    noise = white.backward * white.backward.adjoint();
     const auto n = static_cast<int>(white.forward.rows());
     const hermitian_eigen pooled(cmatrix(white.forward * covariance) * white.forward.adjoint());
     // Lower than a frame's bound, since some frames would let in what lies just under that.
     const auto test = dimension_test::tracy_widom(n, snapshots, -1.8, std::sqrt(tolerance));
     const auto [count, statistic, floor] = test.apply(pooled.values().data());
     if (!may_hold_ghosts(pooled.values().head(count)))
-        return;
+        return count;
 
     const cmatrix weights = pooled.vectors().adjoint() * white.forward / std::sqrt(floor);
     const cmatrix mixtures =
@@ -122,7 +128,7 @@ void fold_in_ghosts(const cmatrix& covariance, const excerpt& samples, double sn
                     samples.beams(weights.row((count + n - 1) / 2)).row(0),
                     dimension_test::tracy_widom(n, snapshots, -0.6, tolerance).bound(count - 1));
     if (mixtures.cols() == 0)
-        return;
+        return count;
 
     const cmatrix ghosts = pooled.vectors().leftCols(count) * mixtures;
     const cmatrix at_antennas = white.backward * ghosts;
@@ -134,6 +140,7 @@ void fold_in_ghosts(const cmatrix& covariance, const excerpt& samples, double sn
         hermitian_eigen(ghosts * ghosts.adjoint()).vectors().rightCols(n - ghosts.cols());
     white.forward = others.adjoint() * white.forward;
     white.backward = white.backward * others;
+    return count - static_cast<int>(ghosts.cols());
 }
 
 } // namespace
@@ -153,12 +160,28 @@ receiver_model fit_receiver(const measured_window& window, bool mean_removed, do
     const excerpt samples(window, typical);
     model.colour = noise_colour(window, live, samples);
     const frame_grouping grouping(window, dimensions, model.colour, mean_removed);
-    whitening white = reference.snapshots > 0
-                          ? whiten_by_reference(reference, live)
-                          : whiten_by_balance(window, grouping, live, tolerance, model.balance);
-    model.noise = white.backward * white.backward.adjoint();
-    fold_in_ghosts(typical.pooled, samples, std::min(grouping.snapshots, 64.0 * dimensions),
-                   tolerance, white, model.noise);
+    const bool calibrated = reference.snapshots > 0;
+    if (!calibrated)
+        model.balance = fit_balance(window, grouping, live, tolerance, model.balance);
+    whitening white = calibrated ? whiten_by_reference(reference, live)
+                                 : whiten_by_balance(model.balance, live, window.channels());
+    const double snapshots = std::min(grouping.snapshots, 64.0 * dimensions);
+    const int emitters =
+        fold_in_ghosts(typical.pooled, samples, snapshots, tolerance, white, model.noise);
+
+    // With no dimension to spare, a ghost keeps the noise from being fitted, and unequal noise
+    // keeps the ghost from being known. Noise that follows the channels' gains may untie them.
+    if (!calibrated && emitters == dimensions - 1 && emitters > 1) {
+        const rvector gains = typical.pooled.diagonal()(live).real();
+        whitening other = whiten_by_balance(gains / gains.mean(), live, window.channels());
+        cmatrix noise;
+        if (fold_in_ghosts(typical.pooled, samples, snapshots, tolerance, other, noise) <
+                emitters &&
+            other.forward.rows() < dimensions) {
+            white = std::move(other);
+            model.noise = std::move(noise);
+        }
+    }
     model.whitener = linear_map(std::move(white.forward));
     model.colourer = linear_map(std::move(white.backward));
     return model;

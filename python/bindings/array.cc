@@ -39,11 +39,8 @@ void bind_array(py::module& module)
         .def_property_readonly(
             "metres",
             [](const antenna_array& array) { return array.unit() == length_unit::metres; })
-        .def_property_readonly("frequency",
-                               [](const antenna_array& array) {
-                                   const double hz = array.frequency_hz();
-                                   return std::isnan(hz) ? std::nullopt : std::optional(hz);
-                               })
+        .def_property_readonly(
+            "frequency", [](const antenna_array& array) { return if_known(array.frequency_hz()); })
         .def(
             "steering",
             [](const antenna_array& array, double azimuth, double elevation) {

@@ -15,6 +15,23 @@ namespace gr::subspace::python {
 namespace py = pybind11;
 using namespace pybind11::literals;
 
+inline std::optional<double> if_known(double value)
+{
+    return std::isnan(value) ? std::nullopt : std::optional(value);
+}
+
+template <class Value>
+Value choose(const char* parameter, const std::string& name,
+             const std::map<std::string, Value>& choices)
+{
+    if (choices.count(name))
+        return choices.at(name);
+    std::string names;
+    for (const auto& choice : choices)
+        names += (names.empty() ? "" : ", ") + choice.first;
+    throw py::value_error(parameter + (" is '" + name) + "', but must be one of " + names);
+}
+
 //! A block's Python class, with `failure()`. `Bases` are GNU Radio's, most derived first.
 template <class Block, class... Bases>
 auto block_class(py::module& module, const char* name, const char* doc)
@@ -40,9 +57,12 @@ private:
 
 void bind_array(py::module& module);
 void bind_align(py::module& module);
+void bind_items(py::module& module);
+void bind_kraken(py::module& module);
 void bind_recovery(py::module& module);
 void bind_recordings(py::module& module);
 void bind_sensing(py::module& module);
 void bind_simulation(py::module& module);
+void bind_summary(py::module& module);
 
 } // namespace gr::subspace::python

@@ -21,12 +21,16 @@ Eigen::Map<const sample_matrix> sample_array::view() const
 PYBIND11_MODULE(subspace_python, module)
 {
     py::module::import("gnuradio.gr"); // registers the blocks' base classes
+    module.attr("__version__") = SUBSPACE_VERSION;
     bind_array(module);
     bind_align(module);
+    bind_items(module);
+    bind_kraken(module);
     bind_recordings(module);
     bind_sensing(module);
     bind_recovery(module);
     bind_simulation(module);
+    bind_summary(module);
 }
 
 } // namespace gr::subspace::python

@@ -125,18 +125,6 @@ void bind_recording_blocks(py::module& module)
              "`path` is the stem or either file. Tags replace the rate and the frequency.");
 }
 
-template <class Value>
-Value choose(const char* parameter, const std::string& name,
-             const std::map<std::string, Value>& choices)
-{
-    if (choices.count(name))
-        return choices.at(name);
-    std::string names;
-    for (const auto& choice : choices)
-        names += (names.empty() ? "" : ", ") + choice.first;
-    throw py::value_error(parameter + (" is \"" + name) + "\", but must be one of " + names);
-}
-
 void bind_result_sink(py::module& module)
 {
     block_class<result_sink, gr::sync_block, gr::block>(

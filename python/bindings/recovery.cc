@@ -96,18 +96,6 @@ void bind_recovery_result(py::module& module)
                 return items_in(item_bytes(buffer), recovery_result(checked_channels(channels)));
             },
             "buffer"_a, "channels"_a, "The results in the bytes of a stream.");
-
-    module.def(
-        "recovery_item_size",
-        [](const std::string& kind, int channels) {
-            if (kind == "noise_model")
-                return item_size(noise_model(checked_channels(channels)));
-            if (kind == "recovery_result")
-                return item_size(recovery_result(checked_channels(channels)));
-            throw py::value_error("kind is '" + kind +
-                                  "', but must be one of noise_model, recovery_result");
-        },
-        "kind"_a, "channels"_a, "The bytes in a stream item of the recovery chain.");
 }
 
 //! One snapshot may come as a vector.

@@ -22,15 +22,13 @@ void add_decision_attributes(py::handle bound, const decision& (*part)(py::handl
         bound.attr(name) = property(getter, py::none(), py::none(), doc);
     };
     using self = const decision&;
-    const auto known = [](double value) {
-        return std::isnan(value) ? std::nullopt : std::optional(value);
-    };
+
     // clang-format off
     add("sample_start", [](self d) { return d.span.sample_start; }, "The window's first sample.");
     add("sample_count", [](self d) { return d.span.sample_count; }, "Its length, at the input.");
-    add("time_s", [known](self d) { return known(d.span.time_s); }, "Of the first sample.");
-    add("frequency_hz", [known](self d) { return known(d.span.frequency_hz); }, "The band's centre.");
-    add("sample_rate", [known](self d) { return known(d.span.sample_rate); }, "Of the input.");
+    add("time_s", [](self d) { return if_known(d.span.time_s); }, "Of the first sample.");
+    add("frequency_hz", [](self d) { return if_known(d.span.frequency_hz); }, "The band's centre.");
+    add("sample_rate", [](self d) { return if_known(d.span.sample_rate); }, "Of the input.");
     add("band", [](self d) { return d.span.band; }, "The sub-band, from 0 at the lowest.");
     add("bands", [](self d) { return d.span.bands; }, "How many sub-bands there are.");
     add("count", [](self d) { return d.count; }, "Independent emitters.");
@@ -80,24 +78,6 @@ void bind_decision(py::module& module)
                 return items_in(item_bytes(buffer), decision(checked_channels(channels)));
             },
             "buffer"_a, "channels"_a, "The decisions in the bytes of a stream.");
-
-    module.def(
-        "item_size",
-        [](const std::string& kind, int channels) {
-            const int n = checked_channels(channels);
-            if (kind == "frame_subspace")
-                return item_size(frame_subspace(n));
-            if (kind == "frame_statistics")
-                return item_size(frame_statistics(n));
-            if (kind == "mean_projector")
-                return item_size(mean_projector(n));
-            if (kind == "decision")
-                return item_size(decision(n));
-            throw py::value_error("kind is '" + kind +
-                                  "', but must be one of frame_subspace, "
-                                  "frame_statistics, mean_projector, decision");
-        },
-        "kind"_a, "channels"_a, "The bytes in a stream item of the sensing chain.");
 }
 
 void bind_averaging(py::module& module)

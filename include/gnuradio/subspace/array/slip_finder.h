@@ -46,7 +46,4 @@ struct slip_change {
 //! What Align would find in these samples. Empty if all channels stay in step.
 std::vector<slip_change> find_slips(const sample_view& samples);
 
-//! The samples as Align would pass them on: the same length, with zeros where a channel has none.
-sample_matrix undo_slips(const sample_view& samples, const std::vector<slip_change>& changes);
-
 } // namespace gr::subspace

@@ -1,0 +1,207 @@
+id: subspace_sensing
+label: Sensing
+category: '[Subspace]'
+flags: [python]
+
+parameters:
+- id: channels
+  label: Channels
+  dtype: int
+  default: '5'
+- id: frame_len
+  label: Frame (samples, 0 = auto)
+  dtype: int
+  default: '0'
+  hide: ${ 'none' if frame_len else 'part' }
+- id: frames
+  label: Window (frames)
+  dtype: int
+  default: '16'
+- id: bands
+  label: Sub-bands
+  dtype: int
+  default: '1'
+  hide: ${ 'none' if bands > 1 else 'part' }
+- id: averaging
+  label: Averaging
+  dtype: enum
+  default: block
+  options: [block, sliding, exponential]
+  option_labels: [Block, Sliding, Exponential]
+  hide: ${ 'part' if averaging == 'block' else 'none' }
+- id: hop
+  label: Decision Every (frames)
+  dtype: int
+  default: '1'
+  hide: ${ 'all' if averaging == 'block' else 'none' }
+- id: calibration
+  label: Calibration File
+  dtype: file_open
+  default: ''
+  hide: ${ 'none' if calibration else 'part' }
+- id: realign
+  label: Realign Slipped Channels
+  category: Advanced
+  dtype: bool
+  default: 'True'
+  options: ['True', 'False']
+  option_labels: ['Yes', 'No']
+  hide: part
+- id: remove_dc
+  label: Remove DC
+  category: Advanced
+  dtype: bool
+  default: 'True'
+  options: ['True', 'False']
+  option_labels: ['Yes', 'No']
+  hide: part
+- id: tolerance_db
+  label: Noise Tolerance (dB)
+  category: Advanced
+  dtype: real
+  default: '1.0'
+  hide: part
+- id: dimension
+  label: Frame Dimension (None = auto)
+  category: Advanced
+  dtype: raw
+  default: None
+  hide: part
+- id: noise
+  label: Noise Capture (array)
+  category: Advanced
+  dtype: raw
+  default: None
+  hide: part
+- id: false_alarm
+  label: False Alarms (calibrated)
+  category: Advanced
+  dtype: real
+  default: '1e-3'
+  hide: part
+- id: sample_rate
+  label: Sample Rate (S/s, 0 = tags)
+  category: Advanced
+  dtype: real
+  default: '0'
+  hide: part
+- id: frequency
+  label: Frequency (Hz, 0 = tags)
+  category: Advanced
+  dtype: real
+  default: '0'
+  hide: part
+- id: threads
+  label: Threads
+  category: Advanced
+  dtype: int
+  default: '1'
+  hide: part
+- id: all_ports
+  label: Show All Ports
+  category: Advanced
+  dtype: bool
+  default: 'False'
+  options: ['False', 'True']
+  option_labels: ['No', 'Yes']
+  hide: part
+
+inputs:
+- label: in
+  domain: stream
+  dtype: complex
+  multiplicity: ${channels}
+- id: quiet
+  domain: message
+  optional: true
+  hide: ${ not all_ports }
+- id: calibrate
+  domain: message
+  optional: true
+  hide: ${ not all_ports }
+
+outputs:
+- label: items
+  domain: stream
+  dtype: byte
+  vlen: ${ subspace.item_size('decision', channels) }
+  optional: true
+- label: count
+  domain: stream
+  dtype: float
+  optional: true
+- label: statistic
+  domain: stream
+  dtype: float
+  optional: true
+  hide: ${ not all_ports }
+- label: threshold
+  domain: stream
+  dtype: float
+  optional: true
+  hide: ${ not all_ports }
+- id: decisions
+  domain: message
+  optional: true
+- id: bursts
+  domain: message
+  optional: true
+  hide: ${ not all_ports }
+- id: calibration
+  domain: message
+  optional: true
+  hide: ${ not all_ports }
+
+asserts:
+- ${ 2 <= channels <= 256 }
+- ${ frame_len == 0 or 4 <= frame_len <= 2**24 }
+- ${ 1 <= frames <= 4096 }
+- ${ 1 <= bands <= 1024 }
+- ${ averaging == 'block' or 1 <= hop <= frames }
+- ${ 0 <= tolerance_db <= 20 }
+- ${ dimension is None or 0 <= dimension <= channels }
+- ${ 1e-12 <= false_alarm <= 0.2 }
+- ${ sample_rate >= 0 }
+- ${ frequency >= 0 }
+- ${ 1 <= threads <= 64 }
+- ${ channels <= (frame_len or 64 * channels) * frames <= 2**27 / (channels * bands) }
+
+templates:
+  imports: from gnuradio import subspace
+  make: |-
+    subspace.sensing(${channels},
+        frame_len=${frame_len} or None,
+        frames=${frames},
+        bands=${bands},
+        averaging='${averaging}',
+        hop=${'None' if averaging == 'block' else hop},
+        calibration=${calibration},
+        realign=${realign},
+        remove_dc=${remove_dc},
+        tolerance_db=${tolerance_db},
+        dimension=${dimension},
+        noise=${noise},
+        false_alarm=${false_alarm},
+        sample_rate=${sample_rate} or None,
+        frequency=${frequency} or None,
+        threads=${threads})
+  callbacks:
+  - set_tolerance_db(${tolerance_db})
+  - set_false_alarm(${false_alarm})
+
+documentation: |-
+  Counts the emitters that a coherent array hears, with nothing to tune. Connect one input for each antenna.
+
+  items: a decision for each window, for Subspace Display or Result Sink.
+  count: the number of emitters, to plot.
+  decisions: the same decisions as dictionaries.
+
+  Show All Ports adds:
+  statistic, threshold: the band is occupied while the first is over the second.
+  bursts: a message when the band turns occupied or free.
+  quiet: a message says that the band is empty now. The block learns the noise for 16 windows, and then finds emitters about 8 dB weaker.
+  calibrate, calibration: as on Align.
+
+  A frame is 64 samples for each channel unless you set it. An emitter is counted if it is on in more than half the frames of a window.
+
+file_format: 1

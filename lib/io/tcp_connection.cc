@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tcp_connection.h"
+
+#include <utility> // Boost.Asio 1.74 needs it first
+
+#include <boost/asio/connect.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/write.hpp>
+
+#include <optional>
+#include <system_error>
+
+namespace gr::subspace {
+
+namespace asio = boost::asio;
+using asio::ip::tcp;
+
+struct tcp_connection::state {
+    using error_code = boost::system::error_code;
+
+    state(std::string peer_name, const std::atomic<bool>& stop_flag)
+        : name(std::move(peer_name)), stopping(stop_flag)
+    {
+    }
+
+    //! Runs the one pending operation, whose handler sets `outcome`. False if its time ran out.
+    bool await(duration patience)
+    {
+        constexpr duration poll(20);
+        const auto deadline = std::chrono::steady_clock::now() + patience;
+        context.restart();
+        while (!outcome && !stopping && std::chrono::steady_clock::now() < deadline)
+            context.run_one_for(poll);
+        const std::optional<error_code> result = std::exchange(outcome, std::nullopt);
+        if (result && *result)
+            fail(*result == asio::error::eof ? std::make_error_code(std::errc::connection_reset)
+                                             : std::error_code(*result));
+        return result.has_value();
+    }
+
+    //! After a failure the connection is only fit to be destroyed, which drops the operation.
+    void complete(duration patience)
+    {
+        if (!await(patience))
+            fail(std::make_error_code(std::errc::timed_out));
+    }
+
+    [[noreturn]] void fail(std::error_code code) const { throw std::system_error(code, name); }
+
+    const std::string name;
+    const std::atomic<bool>& stopping;
+    asio::io_context context;
+    tcp::socket socket{ context };
+    std::optional<error_code> outcome;
+};
+
+tcp_connection::tcp_connection(const std::string& host, int port, duration patience,
+                               const std::atomic<bool>& stopping)
+    : d_state(std::make_unique<state>(host + ":" + std::to_string(port), stopping))
+{
+    state& s = *d_state;
+    tcp::resolver resolver(s.context);
+    tcp::resolver::results_type endpoints;
+    resolver.async_resolve(host, std::to_string(port), tcp::resolver::numeric_service,
+                           [&](state::error_code error, tcp::resolver::results_type found) {
+                               endpoints = std::move(found);
+                               s.outcome = error;
+                           });
+    s.complete(patience);
+    asio::async_connect(s.socket, endpoints,
+                        [&](state::error_code error, const tcp::endpoint&) { s.outcome = error; });
+    s.complete(patience);
+    state::error_code ignored;
+    s.socket.set_option(tcp::no_delay(true), ignored);
+}
+
+tcp_connection::~tcp_connection() = default;
+
+void tcp_connection::write(std::string_view bytes)
+{
+    state& s = *d_state;
+    asio::async_write(s.socket, asio::buffer(bytes.data(), bytes.size()),
+                      [&](state::error_code error, std::size_t) { s.outcome = error; });
+    s.complete(std::chrono::seconds(5));
+}
+
+void tcp_connection::read(void* to, std::size_t bytes, duration patience)
+{
+    state& s = *d_state;
+    for (auto rest = asio::buffer(to, bytes); rest.size() > 0;) {
+        s.socket.async_read_some(rest, [&](state::error_code error, std::size_t received) {
+            rest += received;
+            s.outcome = error;
+        });
+        s.complete(patience);
+    }
+}
+
+bool tcp_connection::speaks_within(duration patience)
+{
+    state& s = *d_state;
+    s.socket.async_wait(tcp::socket::wait_read,
+                        [&](state::error_code error) { s.outcome = error; });
+    if (s.await(patience))
+        return true;
+    s.socket.cancel();
+    s.context.run();
+    s.outcome.reset();
+    return false;
+}
+
+} // namespace gr::subspace

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace gr::subspace {
+
+//! A client socket whose calls block, but only until their time is up or `stopping` is set.
+//! Either of those, like any other failure, throws std::system_error.
+class tcp_connection
+{
+public:
+    using duration = std::chrono::milliseconds;
+
+    tcp_connection(const std::string& host, int port, duration patience,
+                   const std::atomic<bool>& stopping);
+    ~tcp_connection();
+
+    void write(std::string_view bytes);
+
+    //! `patience` is for each piece, not for the whole.
+    void read(void* to, std::size_t bytes, duration patience);
+
+    //! Whether the peer sends something, or closes, within that time.
+    bool speaks_within(duration patience);
+
+private:
+    struct state;
+    std::unique_ptr<state> d_state;
+};
+
+} // namespace gr::subspace

@@ -1,0 +1,153 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""gr-subspace sense and gr-subspace recover."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import Any, Callable, Optional
+
+from .. import subspace_python as native
+from . import text
+from .inputs import Input, array_for, open_input, read_capture, require_channels
+from .occupancy import occupancy_map
+from .outputs import claim, sigmf_files, write_json
+from .pipeline import Pipeline
+from .values import RegularArray
+
+STANDARD_OUTPUT = Path("-")
+MOST_CHANGES_OF_A_FILE = 40
+
+
+def frame_length(options: Namespace, sample_rate: Optional[float]) -> Optional[int]:
+    """In samples of one band."""
+    if options.window:
+        length = options.window.samples(sample_rate) // (options.frames * options.bands)
+    elif options.frame_len:
+        length = options.frame_len.samples(sample_rate)
+        length //= options.bands if options.frame_len.in_seconds else 1
+    else:
+        return None
+    if length >= 1 << 31:
+        raise ValueError(f"frame_len is {length}, which is far too long")
+    return length
+
+
+def build_chain(options: Namespace, source: Input, waveforms: int) -> Any:
+    settings: dict[str, Any] = dict(
+        frame_len=frame_length(options, source.sample_rate), frames=options.frames,
+        bands=options.bands, hop=options.hop,
+        averaging=options.averaging or ("sliding" if options.hop else "block"),
+        remove_dc=not options.keep_dc, noise=read_capture(options.noise, source),
+        false_alarm=options.false_alarm, sample_rate=source.sample_rate,
+        frequency=source.frequency, threads=options.threads, calibration=options.calibration,
+        realign=not options.no_realign)
+    if options.command == "sense":
+        return native.sensing(source.channels, **settings)
+    return native.recovery(
+        array_for(options, source), sector=options.sector, elevation=options.elevation,
+        training=read_capture(options.train, source), live=source.samples is None,
+        waveforms=waveforms, **settings)
+
+
+def result_files(options: Namespace) -> dict[str, Path]:
+    """Where each format of `result_sink` goes."""
+    wanted = {"jsonl": STANDARD_OUTPUT if options.json else None, "csv": options.csv,
+              "kraken": getattr(options, "kraken_csv", None), "sigmf": options.annotations}
+    files = {name: path for name, path in wanted.items() if path}
+    if list(files.values()).count(STANDARD_OUTPUT) > 1:
+        options.usage_error("only one of --json and the files named - can use standard output")
+    return files
+
+
+def waveform_stems(options: Namespace, channels: int) -> list[str]:
+    if not getattr(options, "out", None):
+        return []
+    return [f"{options.out}-{port}" for port in range(options.waveforms or channels - 1)]
+
+
+def attach_outputs(pipeline: Pipeline, options: Namespace, source: Input,
+                   stems: list[str]) -> None:
+    kind = "recovery_result" if pipeline.recovered else "decision"
+    for name, path in result_files(options).items():
+        sink = native.result_sink(source.channels, kind, path, name, options.force)
+        if name == "kraken":
+            shape = options.array.shape.upper() if isinstance(options.array, RegularArray) else ""
+            sink.set_station(options.station[0], shape or "Custom", *options.station[1:])
+        pipeline.attach(sink)
+    for port, stem in enumerate(stems):
+        pipeline.attach(native.recording_sink(1, stem, None, source.sample_rate, source.frequency,
+                                              options.force), 1 + port)
+
+
+def change_describer(source: Input) -> Callable[[native.RecoveryResult], Optional[str]]:
+    """A file's changes are cut short, and left to the summary if there are sub-bands."""
+    seen_bands = set()
+    told = 0
+
+    def describe(change: native.RecoveryResult) -> Optional[str]:
+        nonlocal told
+        from_file = source.samples is not None
+        if change.bands > 1 and (from_file or not (change.occupied or change.band in seen_bands)):
+            return None
+        seen_bands.add(change.band)
+        told += 1
+        if not from_file or told <= MOST_CHANGES_OF_A_FILE:
+            return text.change_line(change)
+        more = "(more changes follow: --json or --plot shows them all)"
+        return more if told == MOST_CHANGES_OF_A_FILE + 1 else None
+
+    return describe
+
+
+def keep_used_waveforms(summary: native.RunSummary, stems: list[str]) -> list[str]:
+    """Removes the files of ports that no source took, and describes the others."""
+    used = {port: found for band in summary.bands for port, found in band.last_on_port.items()}
+    for port, stem in enumerate(stems):
+        for path in sigmf_files(stem) if port not in used else ():
+            path.unlink(missing_ok=True)
+    return [f"Wrote {stems[port]}.sigmf-meta: the source last seen at {found.azimuth_deg:+.1f}°"
+            for port, found in sorted(used.items())]
+
+
+def too_short(source: Input, options: Namespace) -> ValueError:
+    length = f"has {source.samples} samples, which" if source.samples is not None else "ended, and"
+    return ValueError(f"{source.name} {length} gave no decision: one needs at least a few samples "
+                      "per channel" + " in each band" * (options.bands > 1))
+
+
+def run(options: Namespace) -> None:
+    files = result_files(options)
+    for_people = STANDARD_OUTPUT not in files.values()
+    source = open_input(options)
+    require_channels(source)
+    stems = waveform_stems(options, source.channels)
+    chain = build_chain(options, source, len(stems))
+    claim([*(path for path in files.values() if path != STANDARD_OUTPUT), options.plot, options.map,
+           *(path for stem in stems for path in sigmf_files(stem))], options.force,
+          [*options.inputs, *(options.noise or []), *(getattr(options, "train", None) or []),
+           options.calibration])
+
+    limit = options.duration and options.duration.samples(source.sample_rate)
+    pipeline = Pipeline(source, chain, limit, keep_regions=bool(options.map))
+    attach_outputs(pipeline, options, source, stems)
+    if for_people:
+        print(text.heading(source), flush=True)
+    summary = pipeline.run(change_describer(source) if for_people else None)
+
+    notes = keep_used_waveforms(summary, stems)
+    if summary.bands:
+        if options.map:
+            write_json(options.map, occupancy_map(summary))
+        if options.plot:
+            from . import plots
+            plots.save(plots.run_picture(summary, pipeline.recovered, text.heading(source)),
+                       options.plot)
+        written = filter(None, [*files.values(), options.map, options.plot])
+        if for_people:
+            print("", *text.summary_lines(summary), *notes, *(f"Wrote {path}" for path in written),
+                  sep="\n")
+    elif pipeline.finished:
+        raise too_short(source, options)
+    if not pipeline.finished and source.samples is not None:
+        print("gr-subspace: stopped before the end of the input", file=sys.stderr)
+        raise KeyboardInterrupt

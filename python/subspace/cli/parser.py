@@ -1,0 +1,220 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The commands and their options."""
+
+import argparse
+import re
+import textwrap
+from pathlib import Path
+from typing import Any, Optional, Sequence
+
+from .. import __version__
+from . import values
+
+EXAMPLES = {
+    "": """
+        gr-subspace demo
+        gr-subspace sense capture.sigmf-meta
+        gr-subspace recover capture.sigmf-meta --array uca:0.35m --freq 433.92M --plot bearings.png
+        gr-subspace recover --help""",
+    "demo": """
+        gr-subspace demo --plot demo.png""",
+    "simulate": """
+        gr-subspace simulate scene --source -20:10 --source 35:5:qpsk --jammer 60:40
+        gr-subspace simulate band --source 10:15:fm,offset=200k,bandwidth=25k,start=0.1s
+        gr-subspace simulate quiet --noise-only --impair gain:3,corr:3""",
+    "info": """
+        gr-subspace info capture.sigmf-meta""",
+    "calibrate": """
+        gr-subspace calibrate splitter.sigmf-meta --out receiver.json
+        gr-subspace calibrate beacon.sigmf-meta --pilot 25 --array ula:0.5 --out receiver.json""",
+    "sense": """
+        gr-subspace sense capture.sigmf-meta --window 10ms
+        gr-subspace sense ch0.cf32 ch1.cf32 ch2.cf32 ch3.cf32 --rate 2.4M --json
+        gr-subspace sense capture.sigmf-meta --bands 64 --plot map.png --map map.json
+        gr-subspace sense capture.sigmf-meta --noise quiet.sigmf-meta --false-alarm 1e-4""",
+    "recover": """
+        gr-subspace recover capture.sigmf-meta --plot bearings.png
+        gr-subspace recover capture.npy --array ula:0.5 --sector=-30:30 --json
+        gr-subspace recover capture.sigmf-meta --train jammer.sigmf-meta --out source
+        gr-subspace recover kraken://localhost --array uca:0.35m --freq 433.92M""",
+    "figures": """
+        gr-subspace figures --out figures --trials 0.1""",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, name: str, **settings: Any) -> None:
+        examples = textwrap.indent(textwrap.dedent(EXAMPLES[name]), "  ")
+        super().__init__(epilog="examples:" + examples, allow_abbrev=False,
+                         formatter_class=argparse.RawDescriptionHelpFormatter, **settings)
+        self._negative_number_matcher = re.compile(r"-\.?\d")  # so -30:30 is a value
+
+    def error(self, message: str) -> Any:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def add_tuning(group: Any, rate: Optional[float] = None, freq: Optional[float] = None) -> None:
+    note = "default %(default)g" if rate else "default: the input's"
+    group.add_argument("--rate", type=values.hertz, metavar="HZ", default=rate,
+                       help=f"sample rate, such as 2.4M ({note})")
+    group.add_argument("--freq", type=values.hertz, metavar="HZ", default=freq,
+                       help=f"centre frequency, such as 433.92M ({note})")
+
+
+def add_array(group: Any, default: Optional[str] = None) -> None:
+    group.add_argument("--array", type=values.geometry, metavar="GEOMETRY", default=default,
+                       help="ula:SPACING or uca:RADIUS, in wavelengths or with m in metres, or a "
+                       f"CSV file of positions (default: {default or 'from the input'})")
+
+
+def add_input(parser: Parser, duration: str) -> None:
+    group = parser.add_argument_group("input")
+    group.add_argument("inputs", nargs="+", metavar="INPUT",
+                       help="SigMF, .npy, a raw .cf32 file per channel, Heimdall .iqf files, or "
+                       "kraken://HOST")
+    add_tuning(group)
+    group.add_argument("--gain", type=float, metavar="DB", help="tuner gain of a KrakenSDR")
+    group.add_argument("--duration", type=values.span, metavar="TIME",
+                       help=f"read this much, as 10s or in samples (default: {duration})")
+
+
+def add_analysis(parser: Parser) -> Any:
+    """What sense and recover share. Returns the group of output options."""
+    add_input(parser, "all")
+    group = parser.add_argument_group("windows")
+    length = group.add_mutually_exclusive_group()
+    length.add_argument("--frame-len", type=values.span, metavar="L",
+                        help="samples per frame, in each band, or a time (default: 64 per channel)")
+    length.add_argument("--window", type=values.seconds, metavar="SECONDS",
+                        help="time per decision, such as 0.1 or 20ms")
+    group.add_argument("--frames", type=values.count, default=16, metavar="M",
+                       help="frames per decision (default 16)")
+    group.add_argument("--averaging", choices=["block", "sliding", "exponential"],
+                       help="how frames are averaged (default: block, or sliding with --hop)")
+    group.add_argument("--hop", type=values.count, metavar="FRAMES",
+                       help="frames between sliding or exponential decisions (default 1)")
+    group.add_argument("--bands", type=values.count, default=1, metavar="K",
+                       help="split into K sub-bands, up to 1024, and analyse each")
+    group.add_argument("--threads", type=values.count, default=1, metavar="N",
+                       help="for many channels or bands; the results stay the same (default 1)")
+
+    group = parser.add_argument_group("receiver")
+    group.add_argument("--calibration", default="", metavar="FILE",
+                       help="from `gr-subspace calibrate`, or gr-doa's antenna or phase file")
+    group.add_argument("--noise", action="append", metavar="INPUT",
+                       help="a capture of the receiver's noise alone: finds weaker emitters")
+    group.add_argument("--false-alarm", type=float, default=1e-3, metavar="P",
+                       help="per decision, with --noise (default 1e-3)")
+    group.add_argument("--keep-dc", action="store_true",
+                       help="count a constant offset as an emitter")
+    group.add_argument("--no-realign", action="store_true",
+                       help="do not look for slipped channels")
+
+    group = parser.add_argument_group("output")
+    group.add_argument("--json", action="store_true",
+                       help="print one JSON object per decision, and nothing else")
+    group.add_argument("--csv", type=Path, metavar="FILE", help="write a table; - prints it")
+    group.add_argument("--plot", type=values.picture, metavar="FILE", help="save a picture")
+    group.add_argument("--map", type=Path, metavar="FILE", help="write the occupancy map as JSON")
+    group.add_argument("--annotations", type=Path, metavar="FILE",
+                       help="write the occupied stretches as a .sigmf-meta file")
+    return group
+
+
+def add_recover(parser: Parser) -> None:
+    output = add_analysis(parser)
+    output.add_argument("--out", metavar="PREFIX",
+                        help="write each source's waveform as PREFIX-N.sigmf-meta and -data")
+    output.add_argument("--waveforms", type=values.count, metavar="N",
+                        help="at most so many at a time (default: one fewer than the channels)")
+    output.add_argument("--kraken-csv", type=Path, metavar="FILE",
+                        help="write the CSV of KrakenSDR's app; - prints it")
+    output.add_argument("--station", type=values.station, metavar="ID,LAT,LON,HEADING",
+                        default="NOCALL,0,0,0", help="for --kraken-csv")
+    group = parser.add_argument_group("search")
+    add_array(group)
+    group.add_argument("--sector", type=values.angle_range, metavar="FROM:TO",
+                       help="azimuths to search, in degrees (default: all)")
+    group.add_argument("--elevation", type=values.angle_range, metavar="FROM:TO",
+                       help="elevations to search (default: the horizon)")
+    group.add_argument("--train", action="append", metavar="INPUT",
+                       help="a capture of the interference without the wanted sources")
+
+
+def add_simulate(parser: Parser) -> None:
+    parser.add_argument("out", metavar="OUTPUT", help="writes OUTPUT.sigmf-meta and -data")
+    parser.add_argument("--source", type=values.emitter, action="append", default=[],
+                        metavar="AZ[:DB[:WAVEFORM]][,KEY=VALUE...]",
+                        help="an emitter: azimuth, dB over the noise (10), and noise, tone, fm or "
+                        f"qpsk. Keys: {', '.join(values.EMITTER_KEYS)} (default: two sources)")
+    parser.add_argument("--jammer", type=values.jammer, action="append", dest="source",
+                        metavar="AZ[:DB...]", help="the same, at 40 dB and by 8 paths")
+    parser.add_argument("--noise-only", action="store_true", help="no emitters")
+    parser.add_argument("--impair", default="", metavar="LIST",
+                        help="receiver faults, such as gain:3,dc,col:4")
+    add_array(parser, "ula:0.5")
+    parser.add_argument("--channels", type=values.count, default=8, metavar="N",
+                        help="antennas of a line or circle (default 8)")
+    add_tuning(parser, 1e6, 433.92e6)
+    parser.add_argument("--duration", type=values.span, default="262144", metavar="TIME",
+                        help="as 2s or in samples (default 262144)")
+    parser.add_argument("--seed", type=values.whole_number, default=0, metavar="N",
+                        help="decides all that is random (default 0)")
+    parser.add_argument("--take", type=values.whole_number, default=0, metavar="N",
+                        help="another take has the same receiver and paths, and new samples")
+
+
+def add_calibrate(parser: Parser) -> None:
+    add_input(parser, "262144 samples")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="save the calibration as JSON")
+    parser.add_argument("--pilot", type=values.bearing, metavar="AZ[:EL]",
+                        help="the signal comes from this direction, not through a splitter")
+    add_array(parser)
+
+
+def add_info(parser: Parser) -> None:
+    add_input(parser, "health from the first 2097152 samples")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def add_demo(parser: Parser) -> None:
+    parser.add_argument("--plot", type=values.picture, metavar="FILE",
+                        help="where to save the picture (default: demo.png, or the next free name)")
+    parser.add_argument("--seed", type=values.whole_number, default=0, metavar="N",
+                        help="for other noise and jammer paths")
+
+
+def add_figures(parser: Parser) -> None:
+    parser.add_argument("--out", type=Path, default="figures", metavar="FOLDER",
+                        help="where to write them (default: figures)")
+    parser.add_argument("--only", choices=["sensing", "recovery"], help="one group of figures")
+    parser.add_argument("--trials", type=values.factor, default=1.0, metavar="FACTOR",
+                        help="scales the number of trials (default 1)")
+
+
+COMMANDS = [
+    ("demo", "demo", add_demo, "find two weak sources under a simulated jammer"),
+    ("sense", "analyse", add_analysis, "count the emitters"),
+    ("recover", "analyse", add_recover, "find their bearings and waveforms"),
+    ("info", "info", add_info, "show a recording's format, geometry and channel health"),
+    ("calibrate", "calibrate", add_calibrate, "measure each channel's gain, phase and delay"),
+    ("simulate", "simulate", add_simulate, "write a simulated scene as SigMF"),
+    ("figures", "figures", add_figures, "redraw the manual's accuracy figures and tables"),
+]
+
+
+def parse(arguments: Optional[Sequence[str]]) -> argparse.Namespace:
+    parser = Parser("", prog="gr-subspace", description="Count, locate and separate the emitters "
+                    "that a coherent antenna array receives.")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True,
+                                     parser_class=lambda **settings: Parser(  # type: ignore
+                                         settings["prog"].split()[-1], **settings))
+    for name, module, add_options, purpose in COMMANDS:
+        command = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+        add_options(command)
+        if name != "info":
+            command.add_argument("--force", action="store_true", help="overwrite existing files")
+        command.add_argument("--verbose", action="store_true", help="show the blocks' log")
+        command.set_defaults(module=module, usage_error=command.error)
+    return parser.parse_args(arguments)
