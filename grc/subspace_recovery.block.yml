@@ -161,6 +161,7 @@ outputs:
   dtype: complex
   multiplicity: ${ waveforms }
   optional: true
+  hide: ${ waveforms == 0 }
 - id: results
   domain: message
   optional: true

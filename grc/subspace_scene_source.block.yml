@@ -55,7 +55,8 @@ outputs:
 - label: sent
   domain: stream
   dtype: complex
-  multiplicity: ${ len(emitters) if waveforms else 0 }
+  multiplicity: ${ len(emitters) }
+  hide: ${ not waveforms }
 
 asserts:
 - ${ samp_rate >= 1 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "aligned_input.h"
 #include "common/require.h"
-#include "run_watch.h"
 
 #include <gnuradio/io_signature.h>
 #include <gnuradio/subspace/align.h>
@@ -76,7 +75,7 @@ public:
     bool start() override
     {
         const std::lock_guard lock(d_mutex);
-        d_input.start(d_runs.is_new_run(*this));
+        d_input.start();
         return true;
     }
 
@@ -113,17 +112,16 @@ public:
 private:
     void pass_tags(int count)
     {
-        for (unsigned c = 0; c < d_out.size(); ++c) {
-            get_tags_in_window(d_tags, c, 0, count);
+        for (int c = 0; count > 0 && c < static_cast<int>(d_out.size()); ++c) {
+            d_input.find_tags(d_tags, c, 0, count);
             for (tag_t& tag : d_tags) {
-                tag.offset += nitems_written(c) - nitems_read(c);
+                tag.offset += nitems_written(c) - d_input.offset();
                 add_item_tag(c, tag);
             }
         }
     }
 
     mutable std::mutex d_mutex;
-    run_watch d_runs;
     aligned_input d_input;
     std::vector<sample*> d_out;
     std::vector<tag_t> d_tags;

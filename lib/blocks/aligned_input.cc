@@ -39,11 +39,26 @@ void aligned_input::load(const std::string& calibration_file)
     d_aligner.set_responses(d_keeper.current().value_or(calibration()).channels);
 }
 
-void aligned_input::start(bool new_run)
+void aligned_input::start()
 {
-    if (new_run)
-        d_aligner.restart();
+    d_aligner.restart();
     d_announce_stale = d_announced_stale;
+
+    // After an unlock GNU Radio puts no zeros in the history, so the first samples fill it.
+    const auto reader = d_owner.detail()->input(0);
+    const gr::thread::scoped_lock lock(*reader->mutex());
+    const std::uint64_t unread = reader->buffer()->nitems_written() - reader->nitems_read();
+    d_skipped =
+        unread == static_cast<std::uint64_t>(reader->items_available()) ? aligner::behind : 0;
+}
+
+void aligned_input::find_tags(std::vector<tag_t>& found, int port, int position, int count) const
+{
+    const std::uint64_t start = offset() + position;
+    d_owner.detail()->get_tags_in_range(found, port, start == d_skipped ? 0 : start, start + count,
+                                        d_owner.unique_id());
+    for (tag_t& tag : found)
+        tag.offset = std::max(tag.offset, start);
 }
 
 aligned_input::supply aligned_input::look() const
@@ -104,8 +119,8 @@ void aligned_input::finish()
 //! Acts on the tags at `position`, and returns how far it is to the next that matters.
 int aligned_input::observe_tags(int position, int count)
 {
-    const std::uint64_t start = d_owner.nitems_read(0) + position;
-    d_owner.detail()->get_tags_in_range(d_tags, 0, start, start + count, d_owner.unique_id());
+    const std::uint64_t start = offset() + position;
+    find_tags(d_tags, 0, position, count);
     for (const tag_t& tag : d_tags) {
         if (tag.offset == start)
             d_keeper.observe(tag.key, tag.value);

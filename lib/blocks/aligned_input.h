@@ -33,7 +33,11 @@ public:
     const std::vector<int>& slips() const { return d_aligner.slips(); }
 
     //! For the owner's `start`.
-    void start(bool new_run);
+    void start();
+    //! Where position 0 lies in the stream.
+    std::uint64_t offset() const { return d_owner.nitems_read(0) + d_skipped; }
+    //! The tags on `count` samples of an input. Those on skipped samples move to the first after.
+    void find_tags(std::vector<tag_t>& found, int port, int position, int count) const;
 
     struct supply {
         int length;       //!< samples on every input
@@ -68,6 +72,7 @@ private:
     gr::block& d_owner;
     announcer d_announce;
     bool d_enabled = false;
+    std::uint64_t d_skipped = 0; //!< at the start of the stream
     aligner d_aligner;
     calibration_keeper d_keeper;
     std::vector<const sample*> d_in;

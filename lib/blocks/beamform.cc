@@ -39,7 +39,7 @@ private:
     void begin_run() override
     {
         d_former.release(d_former.held());
-        d_taken = d_owed = 0;
+        d_owed = 0;
         std::fill(d_tagged.begin(), d_tagged.end(), 0);
     }
 
@@ -59,8 +59,8 @@ private:
     void accept(const gr_vector_int& available, const gr_vector_const_void_star& in) override
     {
         const int arrived = fresh_samples(available);
-        d_taken += arrived;
-        pass_tags(arrived);
+        const std::uint64_t end = nitems_read(0) + arrived;
+        pass_tags(end);
         for (int port = 0; port < d_channels; ++port)
             d_fresh[port] = static_cast<const sample*>(in[port]);
         d_fresh_count = arrived;
@@ -71,7 +71,7 @@ private:
             read_item(items + item_size(d_result) * results++, d_result);
             d_former.steer(d_result);
             const extent& span = d_result.sensed.span;
-            const std::uint64_t next = d_taken - d_fresh_count - d_former.held();
+            const std::uint64_t next = end - d_fresh_count - d_former.held();
             d_owed = std::max(span.sample_start + span.sample_count, next) - next;
         }
         d_former.hold(d_fresh.data(), d_fresh_count);
@@ -115,22 +115,20 @@ private:
         }
     }
 
-    void pass_tags(int count)
+    void pass_tags(std::uint64_t end)
     {
-        get_tags_in_window(d_tags, 0, 0, count);
+        get_tags_in_range(d_tags, 0, nitems_read(0), end);
         for (const gr::tag_t& tag : d_tags)
             for (int port = 0; connected(port); ++port)
-                add_item_tag(port,
-                             next_offset(port) + d_former.held() + (tag.offset - nitems_read(0)),
-                             tag.key, tag.value, tag.srcid);
+                add_item_tag(port, tag);
     }
 
     const pmt::pmt_t d_source_key = pmt::intern("source");
     int d_channels;
     recovery_result d_result;
     beamformer d_former;
-    std::uint64_t d_taken = 0; //!< samples in this run
-    std::uint64_t d_owed = 0;  //!< samples that the current weights have yet to act on
+
+    std::uint64_t d_owed = 0; //!< samples that the current weights have yet to act on
     std::vector<const sample*> d_fresh;
     int d_fresh_count = 0;
     std::vector<std::uint32_t> d_tagged;

@@ -125,20 +125,9 @@ private:
 
     void begin_run() override
     {
-        d_base = d_aligned_end = d_waiting = 0;
-        d_stream.restart_at(0);
-        d_input.start(true);
-        d_reader = detail()->input(0);
-    }
-
-    void resume() override
-    {
-        // The samples that waited in the buffers went with them, if the inputs were rewired.
-        if (std::exchange(d_reader, detail()->input(0)).lock() != detail()->input(0)) {
-            d_waiting = 0;
-            d_stream.restart_at(d_aligned_end);
-        }
-        d_input.start(false);
+        d_input.start();
+        d_waiting = 0;
+        d_stream.restart_at(d_input.offset());
     }
 
     bool ready(const gr_vector_int& /*available*/) const override
@@ -153,7 +142,7 @@ private:
     {
         if (connected(1))
             d_stream.want_statistics();
-        d_base = d_aligned_end - d_waiting;
+        d_base = d_input.offset();
         for (std::size_t c = 0; c < in.size(); ++c)
             d_rows[c] = static_cast<const sample*>(in[c]) + aligner::behind;
 
@@ -161,15 +150,15 @@ private:
         int position = d_waiting;
         while (position < static_cast<double>(d_call_span) && d_input.can_advance(position, input))
             position += take_stretch(in, position, input);
-        d_aligned_end = d_base + position;
+        const std::uint64_t end = d_base + position;
 
         // A window that needs no correction waits in the input buffers, to be analysed there.
         const auto room =
             static_cast<std::size_t>(detail()->input(0)->max_possible_items_available());
         const bool may_wait = 2 * (d_stream.window_span() + aligner::ahead) <= room &&
                               !(input.at_end() && position == input.length);
-        push_in_place(may_wait ? d_stream.last_boundary(d_aligned_end) : d_aligned_end);
-        d_waiting = static_cast<int>(d_aligned_end - d_stream.position());
+        push_in_place(may_wait ? d_stream.last_boundary(end) : end);
+        d_waiting = static_cast<int>(end - d_stream.position());
         consume_each(position - d_waiting);
     }
 
@@ -188,14 +177,14 @@ private:
                 d_stream.push(corrected, d_stream.position() - start, end - d_stream.position());
         };
 
-        get_tags_in_window(d_tags, 0, position, position + count);
+        d_input.find_tags(d_tags, 0, position, count);
         // A time stamp is judged at the rate that comes with it.
         std::stable_sort(d_tags.begin(), d_tags.end(), [](const gr::tag_t& a, const gr::tag_t& b) {
             return std::pair(a.offset, a.key == tags::rx_time) <
                    std::pair(b.offset, b.key == tags::rx_time);
         });
         for (const gr::tag_t& tag : d_tags) {
-            push_until(d_base + (tag.offset - nitems_read(0)));
+            push_until(tag.offset);
             apply_tag(tag.key, tag.value, d_stream);
         }
         if (corrected != nullptr)
@@ -217,12 +206,12 @@ private:
 
     frame_stream d_stream;
     aligned_input d_input;
-    std::weak_ptr<gr::buffer_reader> d_reader;
+
     std::size_t d_call_span = 0;
     std::uint64_t d_base = 0; //!< the offset of the first sample in `d_rows`
     std::vector<const sample*> d_rows;
-    std::uint64_t d_aligned_end = 0;
-    int d_waiting = 0; //!< samples before `d_aligned_end` that the stream has yet to see
+
+    int d_waiting = 0; //!< aligned samples that the stream has yet to see
     window_store d_corrected;
     std::vector<gr::tag_t> d_tags;
 };

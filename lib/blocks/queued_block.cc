@@ -14,13 +14,9 @@ queued_block::queued_block() { set_tag_propagation_policy(TPP_DONT); }
 bool queued_block::start()
 {
     const std::lock_guard lock(d_mutex);
-    if (d_runs.is_new_run(*this)) {
-        begin_run();
-        d_queues.clear();
-        d_finished = d_ending = false;
-    } else {
-        resume();
-    }
+    begin_run();
+    d_queues.clear();
+    d_finished = d_ending = false;
     return true;
 }
 

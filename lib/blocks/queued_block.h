@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "run_watch.h"
 #include <gnuradio/block.h>
 #include <gnuradio/io_signature.h>
 #include <gnuradio/subspace/failure_record.h>
@@ -41,10 +40,9 @@ public:
 protected:
     queued_block();
 
-    //! A new run numbers its samples from 0, so what is left of the last one has to go.
+    //! A start or an unlock empties GNU Radio's buffers and numbers the items from 0 again, so what
+    //! is left of the last run has to go.
     virtual void begin_run() {}
-    //! After an unlock.
-    virtual void resume() {}
 
     //! Takes input and calls `consume` for it. Runs only while no output is queued; any input may
     //! be empty. It must consume, emit or finish whenever `ready` holds, or the block would spin.
@@ -112,7 +110,6 @@ private:
     void step(const gr_vector_int& available, const gr_vector_const_void_star& in);
     void drain(int room, const gr_vector_void_star& out);
 
-    run_watch d_runs;
     std::vector<output_queue> d_queues;
     gr_vector_int d_waiting_items;
     int d_connected_outputs = 0;

@@ -2,7 +2,6 @@
 #include "attempt.h"
 #include "capture_tags.h"
 #include "io/tag_json.h"
-#include "run_watch.h"
 
 #include <gnuradio/io_signature.h>
 #include <gnuradio/subspace/recording_source.h>
@@ -27,7 +26,8 @@ public:
 
     bool start() override
     {
-        if (d_runs.is_new_run(*this))
+        // An unlock calls this too, but keeps the block's detail: the recording then plays on.
+        if (std::exchange(d_run, detail()).lock() != detail())
             d_total = d_position = d_next_capture = d_next_tag = 0;
         return true;
     }
@@ -78,7 +78,7 @@ private:
                 tag_value_from_json(stored[d_next_tag].value_json));
     }
 
-    run_watch d_runs;
+    std::weak_ptr<gr::block_detail> d_run;
     const recording d_recording;
     recording_reader d_reader;
     std::vector<sample*> d_out;

@@ -44,6 +44,21 @@ void angular_view::add_ambiguities(const resolved_emitter& emitter, manifold& ar
     }
 }
 
+void angular_view::widen_error(const resolved_emitter& emitter, manifold& array, source& described)
+{
+    if (emitter.clean || emitter.misfit < 0.3)
+        return;
+    d_steering = emitter.signature / array.elements();
+    array.grid().energy(d_steering, d_score);
+    const auto freedom = static_cast<float>(array.elements() - 1.5);
+    const float best = d_score.maxCoeff();
+    // Mismatch alone leaves side lobes, which are no rivals.
+    d_score = (d_score > best / 2).select((-freedom * ((1 - d_score) / (1 - best)).log()).exp(), 0);
+    const double reach = std::max(2 * described.error_deg * radians_per_degree, 0.01);
+    described.error_deg =
+        array.radius_holding(d_score, 0.9, emitter.paths[0], reach) / 2 / radians_per_degree;
+}
+
 void angular_view::draw_spectrum(const std::vector<resolved_emitter>& emitters,
                                  const manifold& array, double elevation_deg,
                                  std::array<float, spectrum_points>& spectrum_db)

@@ -13,6 +13,10 @@ public:
     //! alias, such as the far end of a line, widens the error if the data leave it open.
     void add_ambiguities(const resolved_emitter& emitter, manifold& array, source& described);
 
+    //! Where no plane wave fits well, as in rich multipath, a distant direction may fit nearly as
+    //! well as the bearing. This widens the error until twice it takes in nine tenths of the odds.
+    void widen_error(const resolved_emitter& emitter, manifold& array, source& described);
+
     //! Capon's spectrum of the listed emitters over that of the rest, along one elevation.
     void draw_spectrum(const std::vector<resolved_emitter>& emitters, const manifold& array,
                        double elevation_deg, std::array<float, spectrum_points>& spectrum_db);

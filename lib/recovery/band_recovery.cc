@@ -154,6 +154,7 @@ void band_recovery::report(std::vector<resolved_emitter>& emitters, const noise_
         source& described = result.sources[j];
         describe_emitter(*emitter, described);
         d_view.add_ambiguities(*emitter, *d_manifold, described);
+        d_view.widen_error(*emitter, *d_manifold, described);
         described.id = identities[j].id;
         described.port = identities[j].port;
         result.weights.col(j) = emitter->weights;

@@ -45,7 +45,7 @@ noise_guess balance(const cmatrix& covariance, double snapshots, const rvector& 
     noise_guess guess{ used.cwiseQuotient(inverse_root(factor).rowwise().squaredNorm()), 0 };
     hermitian_eigen eigen;
     for (int round = 0; round < 12; ++round) {
-        const rvector scale = used.array() / (guess.powers.array() + 1 - used.array()).sqrt();
+        const rvector scale = used.array() / (guess.powers.array() + (1 - used.array())).sqrt();
         eigen.compute(scale.asDiagonal() * covariance * scale.asDiagonal());
         const auto values = eigen.values().head(live);
         // Balancing starts with a wide tolerance, lest it take what it has yet to fix for signal.

@@ -165,6 +165,22 @@ double manifold::clearance(const unit_vector& unit) const
     return d_mirror_normal ? std::abs(unit.dot(*d_mirror_normal)) : 1;
 }
 
+double manifold::radius_holding(const Eigen::ArrayXf& weights, double share,
+                                const unit_vector& centre, double least) const
+{
+    const auto count = static_cast<Eigen::Index>(d_units.size());
+    const double wanted = share * weights.head(count).sum();
+    for (double radius = least; radius < pi; radius *= 1.5) {
+        const double cosine = std::cos(radius);
+        double held = 0;
+        for (Eigen::Index g = 0; g < count; ++g)
+            held += d_units[g].dot(centre) >= cosine ? weights(g) : 0;
+        if (held >= wanted)
+            return radius;
+    }
+    return pi;
+}
+
 void manifold::pick_peaks(Eigen::ArrayXf& score, float least, std::size_t most,
                           std::vector<unit_vector>& peaks) const
 {

@@ -54,6 +54,10 @@ public:
     void pick_peaks(Eigen::ArrayXf& score, float least, std::size_t most,
                     std::vector<unit_vector>& peaks) const;
 
+    //! The angle around a direction that holds `share` of the weights of the grid's directions.
+    double radius_holding(const Eigen::ArrayXf& weights, double share, const unit_vector& centre,
+                          double least) const;
+
 private:
     void find_shape();
     void lay_grid();

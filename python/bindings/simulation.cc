@@ -17,10 +17,10 @@ std::uint64_t whole_samples(const char* name, std::optional<double> value)
 }
 
 emitter make_emitter(double azimuth_deg, double power_db, const std::string& waveform,
-                     double elevation_deg, std::optional<double> bandwidth, double offset,
-                     const std::vector<arrival>& echoes, int scatter, double start,
-                     std::optional<double> duration, std::optional<double> period, double drift_deg,
-                     bool fading, const std::optional<cvector>& signature)
+                     double elevation_deg, std::optional<double> bandwidth,
+                     std::optional<double> offset, const std::vector<arrival>& echoes, int scatter,
+                     double start, std::optional<double> duration, std::optional<double> period,
+                     double drift_deg, bool fading, const std::optional<cvector>& signature)
 {
     emitter made;
     made.waveform = modulation_named(waveform);
@@ -29,7 +29,7 @@ emitter make_emitter(double azimuth_deg, double power_db, const std::string& wav
     made.arrivals.insert(made.arrivals.end(), echoes.begin(), echoes.end());
     made.scatter = scatter;
     made.bandwidth = bandwidth.value_or(made.waveform == modulation::noise ? 1 : 0.25);
-    made.offset = offset;
+    made.offset = offset.value_or(made.waveform == modulation::tone ? 0.1 : 0); // else it is DC
     made.start = whole_samples("start", start);
     made.duration = whole_samples("duration", duration);
     made.period = whole_samples("period", period);
@@ -65,12 +65,12 @@ void bind_emitter(py::module& module)
     py::class_<emitter>(module, "Emitter", "A simulated transmitter.")
         .def(py::init(&make_emitter), "azimuth_deg"_a = 0.0, "power_db"_a = 10.0,
              "waveform"_a = "noise", py::kw_only(), "elevation_deg"_a = 0.0,
-             "bandwidth"_a = py::none(), "offset"_a = 0.0, "echoes"_a = py::tuple(),
+             "bandwidth"_a = py::none(), "offset"_a = py::none(), "echoes"_a = py::tuple(),
              "scatter"_a = 0, "start"_a = 0, "duration"_a = py::none(), "period"_a = py::none(),
              "drift_deg"_a = 0.0, "fading"_a = false, "signature"_a = py::none(),
              R"(`waveform` is "noise", "tone", "fm" or "qpsk". `power_db` is per antenna, over the
-noise. `bandwidth` (default 1 for noise, else 0.25; QPSK's symbol rate) and `offset` are fractions
-of the sample rate. `scatter` adds so many weaker paths from random directions. It is on from
+noise. `bandwidth` (default 1 for noise, else 0.25; QPSK's symbol rate) and `offset` (default 0.1 for a tone,
+else 0) are fractions of the sample rate. `scatter` adds so many weaker paths from random directions. It is on from
 sample `start` for `duration` samples, again every `period`, and turns by `drift_deg` a sample.
 `signature` replaces the direction with the elements' response; `fading` redraws it every frame.)")
         .def_property_readonly("azimuth_deg",

@@ -22,7 +22,7 @@ SAMPLE_RATE = 1e6
 ACT = 8 * 8192  # samples between entrances and exits: eight windows of the default length
 ACTS = 5
 EMITTERS = {
-    "jammer": native.Emitter(50, 40, scatter=7),
+    "jammer": native.Emitter(50, 40, echoes=[native.Echo(-55, 0.5j), native.Echo(-2, -0.35)]),
     "QPSK": native.Emitter(-20, 6, "qpsk", bandwidth=1, start=ACT, duration=2 * ACT),
     "FM": native.Emitter(15, 3, "fm", start=2 * ACT, duration=2 * ACT),
 }
@@ -126,7 +126,7 @@ def run(options: Namespace) -> None:
     if not pipeline.finished:
         raise KeyboardInterrupt
 
-    print(f"A line of {CHANNELS} antennas hears a 40 dB jammer by 8 paths, and two weak sources "
+    print(f"A line of {CHANNELS} antennas hears a 40 dB jammer by 3 paths, and two weak sources "
           "that come and go.", "The settings are the defaults, and no count is given.", "",
           *text.table(list(comparison(summary)), indent=""), sep="\n", flush=True)
     antenna = native.Scene(array, emitters, seed=options.seed).generate(ACTS * ACT)[0]

@@ -181,7 +181,7 @@ def add_demo(parser: Parser) -> None:
     parser.add_argument("--plot", type=values.picture, metavar="FILE",
                         help="where to save the picture (default: demo.png, or the next free name)")
     parser.add_argument("--seed", type=values.whole_number, default=0, metavar="N",
-                        help="for other noise and jammer paths")
+                        help="for other noise and data")
 
 
 def add_figures(parser: Parser) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from .. import SubspaceMean, average_subspaces
+from .tables import scaled
 
 
 def noisy_mean(rng: np.random.Generator, k: int, n: int, count: int, snr_db: float) -> SubspaceMean:
@@ -29,12 +30,13 @@ def draw(folder: Path, trials: float) -> None:
 
     levels = np.arange(-12.5, -5.9, 0.25)
     for k, n in (3, 30), (3, 10), (6, 40), (10, 50):
-        repeats = range(max(round(10 * trials), 1))
-        means = [np.mean([noisy_mean(rng, k, n, 200, snr).order for _ in repeats]) for snr in levels]
+        repeats = range(scaled(10, trials))
+        means = [np.mean([noisy_mean(rng, k, n, 200, snr).order for _ in repeats])
+                 for snr in levels]
         order.plot(levels, means, label=f"k = {k}, n = {n}")
     order.set(title="Order from 200 noisy subspaces", xlabel="SNR (dB)", ylabel="mean order")
 
-    repeats = range(max(round(300 * trials), 5))
+    repeats = range(scaled(300, trials))
     for snr in -20, -10, -5, 0, 10:
         values = [noisy_mean(rng, 3, 30, 20, snr).spread / 30 for _ in repeats]
         spread.hist(values, np.arange(0, 0.09, 0.0005), density=True, label=f"{snr} dB")

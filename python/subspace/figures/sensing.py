@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """How well the count does, beside MDL and KrakenSDR's rule, as pictures and Markdown tables."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 from .. import Array, Emitter, Scene, estimate_order, sense
 from . import averaging
+from .tables import scaled, table, write_tables
 
 SCENARIOS = (
     "ideal burst:5 jam:5 imp:16 tail agc gain:3 noise:3 dc col:4 col:16 iq:35 range corr:1 multi "
@@ -69,17 +70,12 @@ def percent_found(rule: Rule, channels: int, sources: int, trials: int, snr_db: 
     return 100 * right / trials
 
 
-def table(heading: list[str], rows: Iterable[list[str]]) -> str:
-    lines = [heading, ["---"] * len(heading), *rows]
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
-
-
 def scenario_table(trials: float) -> str:
     def row(name: str) -> list[str]:
         scores = []
         for channels, sources in SIZES:
             rules = [default_rule, mdl_rule, kraken_rule] if channels == 8 else [default_rule]
-            count = max(round(2400 * trials / channels), 2)
+            count = scaled(2400 / channels, trials)
             empty, busy = (percent_right(rules, name, channels, k, count) for k in (0, sources))
             scores.append([f"{a:.0f} / {b:.0f}" for a, b in zip(empty, busy)])
         return [f"`{name}`", *(cells[0] for cells in scores), *scores[2][1:]]
@@ -102,7 +98,7 @@ def sensitivity_table(trials: float) -> str:
     rules = default_rule, calibrated_rule, mdl_rule, kraken_rule
     rows = []
     for n, k in (2, 1), (4, 1), (4, 3), (8, 1), (8, 4), (16, 1):
-        levels = [sensitivity(rule, n, k, max(round(800 * trials / n), 2)) for rule in rules]
+        levels = [sensitivity(rule, n, k, scaled(800 / n, trials)) for rule in rules]
         rows.append([str(n), str(k), *(f"{db:.1f}" if db < 5.9 else "never" for db in levels)])
     return table(["channels", "sources", "default", "calibrated", "MDL", "KrakenSDR"], rows)
 
@@ -110,7 +106,7 @@ def sensitivity_table(trials: float) -> str:
 def false_alarm_table(trials: float) -> str:
     def row(channels: int) -> list[str]:
         window = 1024 * channels
-        batches = max(round(400 * trials / channels), 1)
+        batches = scaled(400 / channels, trials)
         alarms = np.zeros(3, int)
         for seed in range(batches):
             scene = Scene(Array.ula(channels), seed=seed)
@@ -127,7 +123,7 @@ def unaided_learning_table(trials: float) -> str:
     """What comes of taking as noise the windows that the default mode finds free."""
     def row(snr_db: float) -> list[str]:
         array, counts = Array.ula(8), []
-        for seed in range(max(round(40 * trials), 1)):
+        for seed in range(scaled(40, trials)):
             scene = Scene(array, [Emitter(20, snr_db)], seed=seed)
             past, present = scene.generate(16 * 8192), scene.generate(8192)
             free = not any(decision.occupied for decision in sense(past))
@@ -148,5 +144,4 @@ def draw(folder: Path, trials: float = 1.0) -> None:
         "Share of noise-only decisions marked occupied": false_alarm_table,
         "Learning the noise unaided": unaided_learning_table,
     }
-    text = "\n".join(f"## {title}\n\n{make(trials)}" for title, make in tables.items())
-    (folder / "sensing.md").write_text(text)
+    write_tables(folder / "sensing.md", tables, trials)

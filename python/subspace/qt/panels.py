@@ -5,6 +5,7 @@ import html
 
 import numpy as np
 import pyqtgraph as pg
+from numpy.typing import ArrayLike
 from PyQt5 import QtCore, QtWidgets
 
 from ..drawing import GUIDE_COLOUR, INTERFERER_COLOUR, SOURCE_COLOUR
@@ -22,7 +23,7 @@ def make_still(plot: pg.PlotItem) -> None:
     plot.hideButtons()
 
 
-def polar(azimuth_deg: np.typing.ArrayLike, radius: np.typing.ArrayLike) -> tuple:
+def polar(azimuth_deg: ArrayLike, radius: ArrayLike) -> tuple:
     """Screen coordinates, with 0 degrees up and azimuth clockwise."""
     angle = np.radians(azimuth_deg)
     return radius * np.sin(angle), radius * np.cos(angle)

@@ -1,0 +1,140 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Every example flowgraph compiles with grcc, and those that need no radio run."""
+import json
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import numpy as np
+import pytest
+from gnuradio import blocks, subspace
+
+from command import azimuths, gr_subspace
+from examples import compiled, running, window
+from heimdall import server, v1_frame
+
+
+def shown_bearings(graph):
+    return [round(float(label.split("°")[0])) for label in graph.display.bearings.labels]
+
+
+def test_simulated_sensing(tmp_path):
+    graph = window(compiled("simulated_sensing", tmp_path))
+    with running(graph) as until:
+        until(lambda: graph.display.timeline.count == 2)
+        graph.set_power(-40)
+        until(lambda: graph.display.timeline.count == 1)
+    assert "4:&nbsp;ok" in graph.display.health.text()
+
+
+def test_simulated_recovery(tmp_path):
+    graph = window(compiled("simulated_recovery", tmp_path))
+    with running(graph) as until:
+        until(lambda: {-20, 15} < set(shown_bearings(graph)))
+        graph.set_azimuth(-45)
+        until(lambda: -45 in shown_bearings(graph))
+
+
+def test_band_sensing(tmp_path):
+    graph = window(compiled("band_sensing", tmp_path))
+    with running(graph) as until:
+        until(lambda: graph.display.timeline.count == 12)
+
+
+def test_chain_by_hand(tmp_path):
+    graph = window(compiled("chain_by_hand", tmp_path))
+    with running(graph) as until:
+        until(lambda: shown_bearings(graph) == [-20])
+    assert "slipped&nbsp;by&nbsp;300" in graph.display.health.text()
+
+
+def bit_error_rate(decoded, sent, qpsk):
+    """The least over the carrier's four phases, once the loops have settled."""
+    delay, kept = 4, slice(5000, 50000)  # the matched filter spans 8 symbols
+    errors = []
+    for turn in 1j ** np.arange(4):
+        truth = abs(turn * sent[kept, None] - np.array(qpsk.points())).argmin(axis=1)
+        wrong = (np.array(decoded[delay:])[kept] ^ truth).astype(np.uint8)
+        errors.append(np.unpackbits(wrong).sum() / (2 * len(wrong)))
+    return min(errors)
+
+
+def test_two_qpsk_signals_are_decoded_under_a_jammer(tmp_path):
+    graph = window(compiled("qpsk_under_jammer", tmp_path))
+    decoders = graph.first_symbols, graph.second_symbols, graph.antenna_symbols
+    sinks = [blocks.vector_sink_b() for _ in decoders]
+    for decoder, sink in zip(decoders, sinks):
+        graph.connect(decoder, sink)
+    with running(graph) as until:
+        until(lambda: all(len(sink.data()) > 51000 for sink in sinks))
+    scene = subspace.Scene(graph.array, graph.emitters)
+    first, second, antenna = (bit_error_rate(sink.data(), scene.symbols(emitter, 50000), graph.qpsk)
+                              for sink, emitter in zip(sinks, (0, 1, 0)))
+    assert max(first, second) < 1e-3
+    assert antenna == pytest.approx(0.5, abs=0.02)
+
+
+def test_replay(tmp_path):
+    gr_subspace("simulate", tmp_path / "scene")
+    output = subprocess.run([sys.executable, compiled("replay", tmp_path)], cwd=tmp_path,
+                            check=True, capture_output=True, timeout=60).stdout
+    found = [azimuths(json.loads(line)) for line in output.splitlines()]
+    assert found == [pytest.approx([-20, 35], abs=0.3)] * 32
+
+
+def test_kraken_calibrates_on_a_pilot_and_then_follows_a_source(tmp_path):
+    array = subspace.Array.uca(5, 0.25, 433.92e6, metres=True)
+    bearing = [0]
+
+    def frames():
+        for index in range(10**6):
+            scene = subspace.Scene(array, [subspace.Emitter(bearing[0], 20)], "phase", take=index)
+            yield v1_frame(scene.generate(16384), index, 433_920_000)
+
+    script = compiled("kraken", tmp_path)
+    with server(1, frames()) as radio:
+        graph = window(script, address=f"127.0.0.1:{radio.port}")
+        with running(graph) as until:
+            until(lambda: shown_bearings(graph))
+            graph.calibrate.click()
+            until(lambda: graph.align.current_calibration() and shown_bearings(graph) == [0])
+            bearing[0] = 110
+            until(lambda: shown_bearings(graph) == [110])
+
+
+@pytest.mark.parametrize("name", ["usrp", "two_channel"])
+def test_the_other_radios_compile(name, tmp_path):
+    script = compiled(name, tmp_path).read_text()
+    compile(script, name, "exec")
+    assert "(self.align, 'calibrate')" in script
+
+
+def free_port_base():
+    """Four free loopback ports that differ in their last digit alone."""
+    for base in range(4100, 4200):
+        try:
+            with ExitStack() as sockets:
+                for digit in range(4):
+                    sockets.enter_context(socket.create_server(("127.0.0.1", 10 * base + digit)))
+            return f"tcp://127.0.0.1:{base}"
+        except OSError:
+            continue
+
+
+def test_the_chain_splits_over_zeromq(tmp_path):
+    radio, worker = (compiled(name, tmp_path) for name in ("split_radio", "split_worker"))
+    base = free_port_base()
+    with ExitStack() as processes:
+        def start(*arguments):
+            process = processes.enter_context(subprocess.Popen(
+                [sys.executable, *arguments, "--base", base], stdout=subprocess.PIPE))
+            processes.callback(process.kill)
+            return process
+
+        workers = [start(worker, "--worker", number) for number in "01"]
+        start(radio)
+        results = [json.loads(process.stdout.readline()) for process in workers for _ in range(24)]
+    assert [result["band"] for result in results] == 3 * [*range(0, 16, 2)] + 3 * [*range(1, 16, 2)]
+    found = [(result["band"], *azimuths(result)) for result in results if result["count"]]
+    np.testing.assert_allclose(found, 3 * [(4, -30)] + 3 * [(11, 20)], atol=0.3)

@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The block definitions, as the editor loads them."""
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from gnuradio import gr, subspace
+from gnuradio.grc.core.platform import Platform
+
+from examples import ROOT
+
+NAMES = sorted(path.name.split(".")[0] for path in (ROOT / "grc").glob("*.yml"))
+
+
+@pytest.fixture(scope="module")
+def platform():
+    loaded = Platform(version=gr.version(), prefs=gr.prefs())
+    loaded.build_library()
+    return loaded
+
+
+def placed(platform, name, **settings):
+    """A block beside a sample rate and an Antenna Array, and the editor's complaints about it."""
+    graph = platform.make_flow_graph()
+    for key, values in (("variable", {"id": "samp_rate", "value": "1e6"}),
+                        ("subspace_array", {"id": "array"}), (name, {"id": "it", **settings})):
+        block = graph.new_block(key)
+        for parameter, value in values.items():
+            block.params[parameter].set_value(value)
+    graph.options_block.params["generate_options"].set_value("qt_gui")
+    for _ in range(2):
+        graph.rewrite()
+        graph.validate()
+    complaints = [message for _, message in block.iter_error_messages()]
+    return block, [message for message in complaints if "not connected" not in message]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_defaults_are_valid_and_documented(platform, name):
+    block, complaints = placed(platform, name)
+    assert not complaints
+    assert len(block.documentation[""]) > 80
+
+
+@pytest.mark.parametrize("name", sorted(set(NAMES) - {"subspace_array", "subspace_display"}))
+def test_the_code_makes_a_block_with_the_ports_shown(platform, name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    np.save("x.npy", np.ones((5, 99), np.complex64))
+    block, _ = placed(platform, name, **{"path": "x.npy"} if "recording_source" in name else {})
+    names = dict(subspace=subspace, self=SimpleNamespace(), array=subspace.Array.ula(5),
+                 samp_rate=1e6)
+    exec("self.it = " + block.templates.render("make"), names)
+    for callback in block.get_callbacks():
+        exec(callback, names)
+    made = names["self"].it
+    for ports, signature in ((block.sinks, made.input_signature()),
+                             (block.sources, made.output_signature())):
+        sizes = [{"byte": 1, "float": 4, "complex": 8}[port.dtype] * port.vlen
+                 for port in ports if port.domain == "stream" and not port.hidden]
+        assert sizes == [signature.sizeof_stream_item(k) for k in range(len(sizes))]
+
+
+@pytest.mark.parametrize("name, settings", [
+    ("subspace_sensing", {"channels": "1"}),
+    ("subspace_sensing", {"frame_len": "2**24"}),
+    ("subspace_recovery", {"sector": "(30, -30)"}),
+    ("subspace_recovery", {"bands": "8", "waveforms": "1"}),
+    ("subspace_array", {"length": "0"}),
+    ("subspace_scene_source", {"impairments": "rust"}),
+    ("subspace_align", {"signal": "pilot"}),
+    ("subspace_result_sink", {"kind": "decision", "format": "kraken"}),
+])
+def test_the_editor_catches_a_wrong_setting(platform, name, settings):
+    assert placed(platform, name, **settings)[1]
