@@ -14,11 +14,11 @@ parameters:
   default: ''
   hide: ${ 'none' if calibration else 'part' }
 - id: signal
-  label: Calibration Signal
+  label: Calibrate On
   dtype: enum
   default: splitter
   options: [splitter, pilot]
-  option_labels: [Splitter or noise source, Pilot at a bearing]
+  option_labels: [Splitter, Pilot]
 - id: array
   label: Array
   dtype: raw

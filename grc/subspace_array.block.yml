@@ -34,20 +34,22 @@ parameters:
   label: Unit
   dtype: enum
   default: wavelengths
-  options: [wavelengths, metres]
-  option_labels: [Wavelengths, Metres]
+  options: [wavelengths, metres, centimetres]
+  option_labels: [Wavelengths, Metres, Centimetres]
+  option_attributes:
+    scale: [1, 1, 0.01]
   hide: ${ 'all' if shape == 'file' else 'none' }
 - id: frequency
   label: Frequency (Hz)
   dtype: real
   default: '0'
-  hide: ${ 'none' if frequency or unit == 'metres' else 'part' }
+  hide: ${ 'none' if frequency else 'part' }
 
 value: >-
-  ${ subspace.Array(positions, frequency or None, unit == 'metres') if shape == 'positions'
-  else subspace.read_geometry(path, frequency or None) if shape == 'file'
-  else (subspace.Array.uca if shape == 'uca' else subspace.Array.ula)(elements, length,
-  frequency or None, unit == 'metres') }
+  ${ subspace.read_geometry(path, frequency or None) if shape == 'file'
+  else subspace.Array(numpy.multiply(positions, unit.scale), frequency or None, unit != 'wavelengths')
+  if shape == 'positions'
+  else getattr(subspace.Array, shape)(elements, length * unit.scale, frequency or None, unit != 'wavelengths') }
 
 asserts:
 - ${ 2 <= elements <= 256 }
@@ -55,14 +57,16 @@ asserts:
 - ${ frequency >= 0 }
 
 templates:
-  imports: from gnuradio import subspace
+  imports: |-
+    import numpy
+    from gnuradio import subspace
   var_make: |-
     % if shape == 'positions':
-    self.${id} = ${id} = subspace.Array(${positions}, ${frequency} or None, ${unit == 'metres'})
+    self.${id} = ${id} = subspace.Array(numpy.multiply(${positions}, ${unit.scale}), ${frequency} or None, ${unit != 'wavelengths'})
     % elif shape == 'file':
     self.${id} = ${id} = subspace.read_geometry(${path}, ${frequency} or None)
     % else:
-    self.${id} = ${id} = subspace.Array.${shape}(${elements}, ${length}, ${frequency} or None, ${unit == 'metres'})
+    self.${id} = ${id} = subspace.Array.${shape}(${elements}, ${length} * ${unit.scale}, ${frequency} or None, ${unit != 'wavelengths'})
     % endif
 
 documentation: |-

@@ -34,6 +34,10 @@ void bind_array(py::module& module)
                     "A circle with element 0 ahead, numbered clockwise; radius in wavelengths "
                     "or metres.")
         .def("__len__", &antenna_array::size)
+        .def("__repr__",
+             [](const antenna_array& array) {
+                 return py::str("<{} antennas>").format(array.size());
+             })
         .def_property_readonly("positions", &antenna_array::positions,
                                "[elements, 3], in metres or wavelengths.")
         .def_property_readonly(

@@ -79,6 +79,11 @@ sample `start` for `duration` samples, again every `period`, and turns by `drift
                                [](const emitter& e) { return e.arrivals[0].elevation_deg; })
         .def_property_readonly("waveform", [](const emitter& e) { return name(e.waveform); })
         .def_readonly("power_db", &emitter::power_db)
+        .def("__repr__",
+             [](const emitter& e) {
+                 return py::str("<{:g} dB {} at {:g}>")
+                     .format(e.power_db, name(e.waveform), e.arrivals[0].azimuth_deg);
+             })
         .def("share_on", &emitter::share_on, "sample_start"_a, "sample_count"_a,
              "The share of these samples during which it transmits.");
 }

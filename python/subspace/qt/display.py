@@ -32,13 +32,15 @@ class display(gr.hier_block2):
         self.bearings = BearingPanel() if kind == "recovery_result" else None
 
         self._widget = QtWidgets.QWidget()
-        self._widget.setMinimumSize(860, 520)
+        self._widget.setMinimumSize(860, 620)
         grid = QtWidgets.QGridLayout(self._widget)
         grid.addWidget(self.timeline, 0, 1, 2, 1)
         if self.bearings:
             grid.addWidget(self.bearings, 0, 0)
         grid.addWidget(self.eigenvalues, 1 if self.bearings else 0, 0, 1 if self.bearings else 2, 1)
         grid.addWidget(self.health, 2, 0, 1, 2)
+        for plot in filter(None, (self.timeline, self.bearings, self.eigenvalues)):
+            plot.setSizePolicy(*2 * [QtWidgets.QSizePolicy.Policy.Ignored])  # each asks for 480 px
         for index, stretch in enumerate((5, 2)):
             grid.setRowStretch(index, stretch)
             grid.setColumnStretch(index, 1)
@@ -46,6 +48,14 @@ class display(gr.hier_block2):
         self._timer = QtCore.QTimer(self._widget)
         self._timer.timeout.connect(self.refresh)
         self._timer.start(REFRESH_MS)
+        QtCore.QTimer.singleShot(0, self._make_room)
+
+    def _make_room(self) -> None:
+        """GRC opens a small window, and would hide most of the plots behind scroll bars."""
+        window = self._widget.window()
+        for area in window.findChildren(QtWidgets.QScrollArea):
+            needed = area.widget().minimumSizeHint() + QtCore.QSize(40, 40)
+            window.resize(window.size().expandedTo(needed))
 
     def qwidget(self) -> QtWidgets.QWidget:
         """The widget that holds all the plots."""

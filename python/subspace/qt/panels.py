@@ -36,7 +36,7 @@ class BearingPanel(pg.PlotWidget):
     MOST_SOURCES = 32
 
     def __init__(self) -> None:
-        super().__init__(title="Bearings from above (wedge: ±2 errors; red: interferer)")
+        super().__init__(title="Bearings ±2 errors (red: interferer)")
         make_still(self.getPlotItem())
         self.setAspectLocked()
         self.hideAxis("left")
@@ -73,7 +73,7 @@ class BearingPanel(pg.PlotWidget):
             label.setVisible(index < len(sources))
         for index, (source, (wedge, label)) in enumerate(zip(sources, self._marks)):
             colour = INTERFERER_COLOUR if source.interferer else SOURCE_COLOUR
-            arc = source.azimuth_deg + np.linspace(-1, 1, 16) * min(2 * source.error_deg, 180)
+            arc = source.azimuth_deg + np.linspace(-1, 1, 64) * min(2 * source.error_deg, 180)
             wedge.setData(*(np.pad(side, 1) for side in polar(arc, 1)),
                           pen=pg.mkPen(colour, width=2), brush=colour + "50")
             label.setText(self.labels[index], colour)
@@ -84,7 +84,7 @@ class EigenvaluePanel(pg.PlotWidget):
     """The mean projector's eigenvalues. Those over the line are counted."""
 
     def __init__(self, channels: int) -> None:
-        super().__init__(title="Mean projector (each bar over ½ is an emitter)",
+        super().__init__(title="Mean projector (over ½: an emitter)",
                          labels={"left": "Eigenvalue", "bottom": "Index"})
         make_still(self.getPlotItem())
         self.setRange(xRange=(0.4, channels + 0.6), yRange=(0, 1.05), padding=0)

@@ -67,7 +67,8 @@ class TimelinePanel(pg.GraphicsLayoutWidget):
         self._count_plot.getAxis("left").setTickSpacing(levels=[(1 + top // 8, 0)])
 
         bands = counts.shape[1]
-        self._map.setImage(occupancy_image(starts[0], list(ends), counts, occupied), levels=None)
+        image = occupancy_image(starts[0], list(ends), counts, occupied)
+        self._map.setImage(image.repeat(2, axis=1), levels=(0, 255))  # one row would not be drawn
         if len(summary.bands) >= bands:
             axis = band_axis(summary, bands)
             low, height = axis.origin - axis.step / 2, bands * axis.step
