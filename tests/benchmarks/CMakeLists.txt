@@ -12,3 +12,6 @@ foreach(source ${baselines})
     set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/python)
     add_dependencies(benchmarks ${name})
 endforeach()
+
+# The baseline gets every instruction that the processor has, as our kernels do.
+target_compile_options(peer_solvers PRIVATE -O3 -march=native -Wno-uninitialized)

@@ -6,16 +6,8 @@ from functools import partial
 import bare_kernels
 import numpy as np
 from gnuradio import subspace
-from graphs import blas_rate, scene, sensing_rate
+from graphs import UNIT, blas_rate, length_for, scene, sensing_rate
 from harness import cpu_seconds, wall_seconds
-
-UNIT = "MS/s per channel"
-
-
-def length_for(channels, scale=1.0):
-    """Whole windows that take about a second."""
-    window = 1024 * channels
-    return max(int(scale * 1e10 / (channels + 4) ** 2 / window), 8) * window
 
 
 def aligned(x):

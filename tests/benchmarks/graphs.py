@@ -7,6 +7,13 @@ from gnuradio import blocks, filter, gr, subspace
 from harness import cpu_seconds
 
 BEARINGS = (-40, 5, 45)
+UNIT = "MS/s per channel"
+
+
+def length_for(channels, scale=1.0):
+    """Whole windows that take some tenths of a second."""
+    window = 1024 * channels
+    return max(int(scale * 1e10 / (channels + 4) ** 2 / window), 8) * window
 
 
 def scene(channels, sources, samples=None):

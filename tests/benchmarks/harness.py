@@ -2,10 +2,12 @@
 """Runs the benchmarks: `./dev bench [AREA[.FUNCTION] ...]`, where AREA is a bench_AREA.py here."""
 
 import importlib
+import os
 import platform
 import re
 import statistics
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -21,6 +23,16 @@ def wall_seconds(call):
     start = time.perf_counter()
     call()
     return time.perf_counter() - start
+
+
+def calls_a_second(call, jobs):
+    """Of the processor, going through all the jobs for a fifth of a second or more."""
+    start, done = time.process_time(), 0
+    while time.process_time() - start < 0.2:
+        for job in jobs:
+            call(job)
+        done += len(jobs)
+    return done / (time.process_time() - start)
 
 
 class Report:
@@ -42,12 +54,14 @@ class Report:
         mine, theirs = (statistics.median(rates) for rates in zip(*pairs))
         note = f"{mine:.4g} against {theirs:.4g} {unit}"
         if target is not None:
-            note += f"; target {target}x {'met' if statistics.median(ratios) >= target else 'MISSED'}"
+            met = statistics.median(ratios) >= target
+            note += f"; target {target}x {'met' if met else 'MISSED'}"
         self._row(name, ratios, "x", note)
 
     def _row(self, name, values, unit, note):
         spread = f"[{min(values):.3g} to {max(values):.3g}]"
-        print(f"  {name:<44} {statistics.median(values):7.3g}{unit} {spread:<16} {note}", flush=True)
+        median = statistics.median(values)
+        print(f"  {name:<44} {median:7.3g}{unit} {spread:<16} {note}", flush=True)
 
 
 def main(wanted):
@@ -57,9 +71,11 @@ def main(wanted):
     print(f"{model[1] if model else platform.machine()}; {bare_kernels.instruction_set} kernels; "
           f"OpenBLAS for {bare_kernels.blas_core}")
     areas = sorted(path.stem[len("bench_"):] for path in Path(__file__).parent.glob("bench_*.py"))
-    for choice in wanted or areas:
-        area, _, function = choice.partition(".")
-        getattr(importlib.import_module(f"bench_{area}"), function or "run")(Report())
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for choice in wanted or areas:
+            area, _, function = choice.partition(".")
+            getattr(importlib.import_module(f"bench_{area}"), function or "run")(Report())
 
 
 if __name__ == "__main__":
