@@ -31,10 +31,8 @@ public:
         connect(d_chain.fit, 0, d_noise, 1);
         connect(d_noise, 0, d_solver, 0);
         connect(d_solver, 0, self(), 0);
-        message_port_register_hier_in(pmt::intern("train"));
-        msg_connect(self(), "train", d_noise, "train");
-        message_port_register_hier_out(pmt::intern("results"));
-        msg_connect(d_solver, "results", self(), "results");
+        pass_messages_in(*this, "train", d_noise);
+        pass_messages_out(*this, "results", d_solver);
         if (settings.waveforms > 0)
             add_beamform(array.size(), settings.waveforms);
         else

@@ -3,6 +3,28 @@
 
 namespace gr::subspace {
 
+namespace {
+
+//! A message connection keeps both its ends, so with `self()` the block could never be freed.
+gr::basic_block_sptr unowned(gr::hier_block2& parent)
+{
+    return { gr::basic_block_sptr(), &parent };
+}
+
+} // namespace
+
+void pass_messages_in(gr::hier_block2& parent, const char* port, const gr::basic_block_sptr& to)
+{
+    parent.message_port_register_hier_in(pmt::intern(port));
+    parent.msg_connect(unowned(parent), port, to, port);
+}
+
+void pass_messages_out(gr::hier_block2& parent, const char* port, const gr::basic_block_sptr& from)
+{
+    parent.message_port_register_hier_out(pmt::intern(port));
+    parent.msg_connect(from, port, unowned(parent), port);
+}
+
 sensing_chain::sensing_chain(gr::hier_block2& parent, int channels,
                              const sensing_settings& settings, bool needs_aligned)
     : aligned(needs_aligned ? align::make(channels, settings.calibration, settings.realign)
@@ -21,19 +43,11 @@ sensing_chain::sensing_chain(gr::hier_block2& parent, int channels,
     parent.connect(frames, 0, average, 0);
     parent.connect(average, 0, fit, 0);
 
-    const auto pass_in = [&](const char* port, const gr::basic_block_sptr& to) {
-        parent.message_port_register_hier_in(pmt::intern(port));
-        parent.msg_connect(outside, port, to, port);
-    };
-    const auto pass_out = [&](const char* port, const gr::basic_block_sptr& from) {
-        parent.message_port_register_hier_out(pmt::intern(port));
-        parent.msg_connect(from, port, outside, port);
-    };
-    pass_in("quiet", frames);
-    pass_in("calibrate", first);
-    pass_out("calibration", first);
-    pass_out("decisions", fit);
-    pass_out("bursts", fit);
+    pass_messages_in(parent, "quiet", frames);
+    pass_messages_in(parent, "calibrate", first);
+    pass_messages_out(parent, "calibration", first);
+    pass_messages_out(parent, "decisions", fit);
+    pass_messages_out(parent, "bursts", fit);
 }
 
 std::string sensing_chain::failure() const

@@ -9,6 +9,10 @@
 
 namespace gr::subspace {
 
+//! Make an inner block's message port one of the hierarchical block's own.
+void pass_messages_in(gr::hier_block2& parent, const char* port, const gr::basic_block_sptr& to);
+void pass_messages_out(gr::hier_block2& parent, const char* port, const gr::basic_block_sptr& from);
+
 //! The blocks from the antennas to the decisions, as both hierarchical blocks hold them.
 struct sensing_chain {
     //! Connects them to the inputs of `parent`, and passes their message ports through it.

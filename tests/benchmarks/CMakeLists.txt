@@ -14,4 +14,4 @@ foreach(source ${baselines})
 endforeach()
 
 # The baseline gets every instruction that the processor has, as our kernels do.
-target_compile_options(peer_solvers PRIVATE -O3 -march=native -Wno-uninitialized)
+target_compile_options(peer_solvers PRIVATE -O3 -march=native -w)

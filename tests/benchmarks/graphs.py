@@ -74,7 +74,7 @@ def blas_rate(samples, total, music_sources=None):
         power = np.frombuffer(bytes(last.level()), np.complex64)[0].real
         assert abs(power / np.var(samples[0]) - 1) < 0.2
     else:
-        peak = angles[np.frombuffer(bytes(last.level()), np.float32).argmax()]
+        peak = angles[np.frombuffer(bytes(last.level()), np.float32, len(angles)).argmax()]
         assert min(abs(peak - azimuth) for azimuth in BEARINGS) < 1
     return max(rates)
 

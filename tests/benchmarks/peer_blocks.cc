@@ -20,6 +20,7 @@ namespace {
 
 const sample one = 1;
 const sample zero = 0;
+constexpr int padded_angles = 512; // GNU Radio warns of items that do not divide a page
 
 //! Fills its circular buffers once, and from then on only says that they hold new samples.
 class idle_source : public gr::sync_block
@@ -90,7 +91,7 @@ public:
         : gr::sync_block(
               "music",
               gr::io_signature::make(1, 1, sizeof(sample) * steering.cols() * steering.cols()),
-              gr::io_signature::make(1, 1, sizeof(float) * steering.rows())),
+              gr::io_signature::make(1, 1, sizeof(float) * padded_angles)),
           d_steering(steering), d_sources(sources)
     {
     }
@@ -103,8 +104,8 @@ public:
         Eigen::MatrixXcf projector(n, n);
         Eigen::VectorXcf work(work_size);
         Eigen::VectorXf values(4 * n);
-        auto* spectrum = static_cast<float*>(out[0]);
         for (std::ptrdiff_t k = 0; k < count; ++k) {
+            float* spectrum = static_cast<float*>(out[0]) + k * padded_angles;
             vectors = Eigen::Map<const sample_matrix>(static_cast<const sample*>(in[0]) + k * n * n,
                                                       n, n);
             int info = 0;

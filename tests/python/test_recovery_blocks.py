@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The whole chain in flowgraphs: the fork, waveforms, training, tags and restarts."""
+import gc
+from pathlib import Path
+
 import numpy as np
 import pytest
 from gnuradio import blocks, gr, subspace
@@ -211,6 +214,16 @@ def test_weights_still_meet_their_own_samples_after_an_interruption(interrupt):
     wave = np.trim_zeros(done.waves[0])[-WINDOW:]
     assert np.var(wave[:WINDOW // 2]) == pytest.approx(100, rel=0.1)
     assert done.block.failure() == ""
+
+
+def test_finished_flowgraphs_give_their_buffers_back():
+    def mappings_after_a_run():
+        assert Run(LINE, 1).on(Scene(LINE, [JAMMER]).generate(WINDOW)).results
+        gc.collect()
+        return len(Path("/proc/self/maps").read_text().splitlines())
+
+    counts = [mappings_after_a_run() for _ in range(12)]
+    assert counts[-1] < counts[2] + 40  # one run maps about 100
 
 
 def test_a_recording_plays_on_after_an_unlock_and_again_after_a_restart(tmp_path):
