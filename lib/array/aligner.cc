@@ -46,7 +46,7 @@ void aligner::prepare(const sample* const* in, int length)
 {
     if (!d_realign || d_until_check > 0)
         return;
-    d_until_check = slip_finder::interval;
+    d_until_check = slip_finder::interval(static_cast<int>(d_correctors.size()));
     if (length <= d_latest)
         return;
     for (std::size_t c = 0; c < d_correctors.size(); ++c)

@@ -236,7 +236,8 @@ std::vector<slip_change> find_slips(const sample_view& samples)
     slip_finder finder(static_cast<int>(samples.rows()));
     std::vector<slip_change> changes;
     std::vector<const sample*> channels(samples.rows());
-    for (Eigen::Index start = 0; start < samples.cols(); start += slip_finder::interval) {
+    for (Eigen::Index start = 0; start < samples.cols();
+         start += slip_finder::interval(static_cast<int>(samples.rows()))) {
         for (Eigen::Index c = 0; c < samples.rows(); ++c)
             channels[c] = samples.row(c).data() + start;
         if (finder.update(channels.data(), samples.cols() - start))

@@ -24,9 +24,11 @@ public:
           d_out(channels)
     {
         d_input.enable(calibration_file, realign, d_mutex);
-        set_relative_rate(1, aligner::ahead); // only makes the upstream buffers that much larger
+        set_relative_rate(1, aligner::ahead +
+                                 (1 << 18) /
+                                     channels); // only makes the upstream buffers that much larger
         for (int port = 0; port < channels; ++port)
-            set_min_output_buffer(port, 4L * slip_finder::interval);
+            set_min_output_buffer(port, 2L * aligner::ahead);
         set_tag_propagation_policy(TPP_DONT);
     }
 

@@ -25,6 +25,7 @@ public:
           d_channels(channels), d_result(channels), d_former(channels, waveforms),
           d_fresh(channels), d_tagged(waveforms)
     {
+        deepen_outputs(waveforms, 1 << 18);
     }
 
 private:
@@ -38,7 +39,7 @@ private:
 
     void begin_run() override
     {
-        d_former.release(d_former.held());
+        d_former.drop_held();
         d_owed = 0;
         std::fill(d_tagged.begin(), d_tagged.end(), 0);
     }
@@ -92,7 +93,7 @@ private:
     {
         while (d_owed > 0 && (d_former.held() > 0 || d_fresh_count > 0)) {
             const bool held = d_former.held() > 0;
-            const std::uint64_t present = held ? d_former.held() : d_fresh_count;
+            const std::uint64_t present = held ? d_former.releasable() : d_fresh_count;
             const auto count = static_cast<int>(std::min({ d_owed, present, piece_length }));
             emit_piece(held ? d_former.release(count) : d_fresh.data(), count);
             d_owed -= count;

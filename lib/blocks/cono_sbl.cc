@@ -33,7 +33,7 @@ public:
               return band_recovery(d_array, d_region, ports, span.band, span.bands);
           })
     {
-        set_min_output_buffer(0, std::clamp((1 << 21) / item_bytes(d_result), 8, 64));
+        deepen_outputs(1, 128);
         message_port_register_out(d_results_port);
     }
 

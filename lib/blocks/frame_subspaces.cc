@@ -78,6 +78,8 @@ public:
         });
     }
 
+    void pool_statistics() override { d_pooled = true; }
+
     void learn_noise(int windows) override
     {
         require_range("windows", windows, 0, endless_windows);
@@ -141,23 +143,26 @@ private:
     void accept(const gr_vector_int& /*available*/, const gr_vector_const_void_star& in) override
     {
         if (connected(1))
-            d_stream.want_statistics();
+            d_stream.want_statistics(d_pooled);
         d_base = d_input.offset();
         for (std::size_t c = 0; c < in.size(); ++c)
             d_rows[c] = static_cast<const sample*>(in[c]) + aligner::behind;
 
         const aligned_input::supply input = d_input.look();
+        // A window that needs no correction waits in the input buffers, to be analysed there. That
+        // follows its check for slips at once, while the samples are still in the cache.
         int position = d_waiting;
-        while (position < static_cast<double>(d_call_span) && d_input.can_advance(position, input))
+        while (position < static_cast<double>(d_call_span) &&
+               d_input.can_advance(position, input)) {
             position += take_stretch(in, position, input);
+            push_in_place(d_stream.last_boundary(d_base + position));
+        }
         const std::uint64_t end = d_base + position;
-
-        // A window that needs no correction waits in the input buffers, to be analysed there.
         const auto room =
             static_cast<std::size_t>(detail()->input(0)->max_possible_items_available());
-        const bool may_wait = 2 * (d_stream.window_span() + aligner::ahead) <= room &&
-                              !(input.at_end() && position == input.length);
-        push_in_place(may_wait ? d_stream.last_boundary(end) : end);
+        if (2 * (d_stream.window_span() + aligner::ahead) > room ||
+            (input.at_end() && position == input.length))
+            push_in_place(end);
         d_waiting = static_cast<int>(end - d_stream.position());
         consume_each(position - d_waiting);
     }
@@ -207,6 +212,7 @@ private:
     frame_stream d_stream;
     aligned_input d_input;
 
+    bool d_pooled = false;
     std::size_t d_call_span = 0;
     std::uint64_t d_base = 0; //!< the offset of the first sample in `d_rows`
     std::vector<const sample*> d_rows;

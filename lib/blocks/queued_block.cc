@@ -11,6 +11,15 @@ namespace gr::subspace {
 
 queued_block::queued_block() { set_tag_propagation_policy(TPP_DONT); }
 
+void queued_block::deepen_outputs(int ports, int items)
+{
+    constexpr int most_bytes = 1 << 21;
+    for (int port = 0; port < ports; ++port) // the call for all ports logs to standard output
+        set_min_output_buffer(port,
+                              std::clamp(most_bytes / output_signature()->sizeof_stream_item(port),
+                                         8, std::max(items, 8)));
+}
+
 bool queued_block::start()
 {
     const std::lock_guard lock(d_mutex);
@@ -104,6 +113,11 @@ int queued_block::general_work(int noutput_items, gr_vector_int& available,
     if (!has_queued_output()) {
         if (d_finished)
             return WORK_DONE;
+        for (int port = 0; port < d_connected_outputs; ++port) {
+            append(port, 0);
+            d_queues[port].direct = static_cast<char*>(out[port]);
+            d_queues[port].direct_room = noutput_items;
+        }
         step(available, in);
     }
     drain(noutput_items, out);
@@ -130,12 +144,15 @@ void queued_block::drain(int room, const gr_vector_void_star& out)
 {
     for (std::size_t port = 0; port < d_queues.size(); ++port) {
         output_queue& queue = d_queues[port];
-        if (port < out.size() && queue.end > queue.begin) {
+        const std::size_t written = std::exchange(queue.direct_items, 0);
+        queue.direct_room = 0;
+        if (port < out.size() && (written > 0 || queue.end > queue.begin)) {
             const std::size_t items =
-                std::min<std::size_t>(room, (queue.end - queue.begin) / queue.item_bytes);
-            std::memcpy(out[port], queue.bytes.data() + queue.begin, items * queue.item_bytes);
+                std::min(room - written, (queue.end - queue.begin) / queue.item_bytes);
+            std::copy_n(queue.bytes.data() + queue.begin, items * queue.item_bytes,
+                        static_cast<char*>(out[port]) + written * queue.item_bytes);
             queue.begin += items * queue.item_bytes;
-            produce(static_cast<int>(port), static_cast<int>(items));
+            produce(static_cast<int>(port), static_cast<int>(written + items));
         }
         if (port >= out.size() || queue.begin == queue.end)
             queue.begin = queue.end = 0;
@@ -149,6 +166,9 @@ void* queued_block::append(int port, std::size_t count)
     output_queue& queue = d_queues[port];
     if (queue.item_bytes == 0)
         queue.item_bytes = output_signature()->sizeof_stream_item(port);
+    if (queue.end == 0 && queue.direct_items + count <= queue.direct_room)
+        return queue.direct +
+               std::exchange(queue.direct_items, queue.direct_items + count) * queue.item_bytes;
     const std::size_t start = queue.end;
     queue.end += count * queue.item_bytes;
     if (queue.bytes.size() < queue.end)
@@ -160,7 +180,7 @@ std::uint64_t queued_block::next_offset(int port)
 {
     append(port, 0);
     const output_queue& queue = d_queues[port];
-    return nitems_written(port) + (queue.end - queue.begin) / queue.item_bytes;
+    return nitems_written(port) + queue.direct_items + (queue.end - queue.begin) / queue.item_bytes;
 }
 
 bool queued_block::has_listeners(const pmt::pmt_t& port)

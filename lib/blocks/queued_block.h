@@ -40,6 +40,9 @@ public:
 protected:
     queued_block();
 
+    //! Each call wakes the blocks on either side, so roomy buffers save much of their time.
+    void deepen_outputs(int ports, int items);
+
     //! A start or an unlock empties GNU Radio's buffers and numbers the items from 0 again, so what
     //! is left of the last run has to go.
     virtual void begin_run() {}
@@ -103,6 +106,11 @@ private:
         std::size_t item_bytes = 0;
         std::size_t begin = 0;
         std::size_t end = 0;
+
+        // While they fit, items skip the queue and go straight to the output buffer.
+        char* direct = nullptr;
+        std::size_t direct_room = 0;
+        std::size_t direct_items = 0;
     };
 
     int waiting_items(int port) const;

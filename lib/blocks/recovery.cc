@@ -27,6 +27,8 @@ public:
           d_solver(cono_sbl::make(array, settings)),
           d_chain(*this, array.size(), sensing, settings.waveforms > 0)
     {
+        if (sensing.average == averaging::block)
+            d_chain.frames->pool_statistics();
         connect(d_chain.frames, 1, d_noise, 0);
         connect(d_chain.fit, 0, d_noise, 1);
         connect(d_noise, 0, d_solver, 0);

@@ -19,6 +19,7 @@ public:
                                        [this](const mean_projector& mean) { emit(0, mean); });
           })
     {
+        deepen_outputs(1, 256);
     }
 
 private:

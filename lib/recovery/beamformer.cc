@@ -43,28 +43,33 @@ void beamformer::combine(const sample* const* in, int count, int port, sample* o
 
 void beamformer::hold(const sample* const* in, int count)
 {
-    const std::size_t kept = held();
-    if (static_cast<double>((kept + count) * d_store.size()) > 4 * max_window_samples)
-        refuse("Beamform holds ", kept, " samples a channel, and no result comes for them");
-    const bool compacts = d_begin >= kept;
-    const std::size_t end = compacts ? kept : d_end;
-    for (std::size_t channel = 0; channel < d_store.size(); ++channel) {
-        std::vector<sample>& store = d_store[channel];
-        if (compacts)
-            std::copy_n(store.data() + d_begin, kept, store.data());
-        if (store.size() < end + count)
-            store.resize(end + count);
-        std::copy_n(in[channel], count, store.data() + end);
+    const std::size_t needed = d_held + count;
+    if (static_cast<double>(needed * d_store.size()) > 4 * max_window_samples)
+        refuse("Beamform holds ", d_held, " samples a channel, and no result comes for them");
+    if (needed > d_store[0].size()) {
+        for (std::vector<sample>& ring : d_store) {
+            std::rotate(ring.data(), ring.data() + d_begin, ring.data() + ring.size());
+            ring.resize(needed + needed / 4);
+        }
+        d_begin = 0;
     }
-    d_begin = end - kept;
-    d_end = end + count;
+    if (count == 0)
+        return;
+    const std::size_t end = (d_begin + d_held) % d_store[0].size();
+    const std::size_t before_wrap = std::min<std::size_t>(count, d_store[0].size() - end);
+    for (std::size_t channel = 0; channel < d_store.size(); ++channel) {
+        std::copy_n(in[channel], before_wrap, d_store[channel].data() + end);
+        std::copy(in[channel] + before_wrap, in[channel] + count, d_store[channel].data());
+    }
+    d_held = needed;
 }
 
 const sample* const* beamformer::release(std::size_t count)
 {
     for (std::size_t channel = 0; channel < d_store.size(); ++channel)
         d_released[channel] = d_store[channel].data() + d_begin;
-    d_begin += count;
+    d_held -= count;
+    d_begin = d_held == 0 ? 0 : (d_begin + count) % d_store[0].size();
     return d_released.data();
 }
 

@@ -22,18 +22,20 @@ public:
 
     //! Throws std::invalid_argument if samples pile up beyond the longest windows.
     void hold(const sample* const* in, int count);
-    std::size_t held() const { return d_end - d_begin; }
-
+    std::size_t held() const { return d_held; }
+    //! How many of them `release` can give at once.
+    std::size_t releasable() const { return std::min(d_held, d_store[0].size() - d_begin); }
     //! The oldest held samples, which stay valid until the next `hold`.
     const sample* const* release(std::size_t count);
+    void drop_held() { d_begin = d_held = 0; }
 
 private:
     Eigen::MatrixXcf d_weights; //!< a column for each port
     std::vector<std::uint32_t> d_ids;
-    std::vector<std::vector<sample>> d_store; //!< only grows
+    std::vector<std::vector<sample>> d_store; //!< a ring for each channel; only grows
     std::vector<const sample*> d_released;
     std::size_t d_begin = 0;
-    std::size_t d_end = 0;
+    std::size_t d_held = 0;
 };
 
 } // namespace gr::subspace

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "eigenvalue_count.h"
 
+#include "common/dense.h"
 #include "common/hermitian_eigen.h"
-#include "dense.h"
 
 namespace gr::subspace {
 

@@ -57,7 +57,7 @@ bool noise_estimator::whiten(const noise_model& model)
     const auto powers = model.noise.diagonal().real();
     d_diagonal = true;
     for (Eigen::Index j = 0; j < n && d_diagonal; ++j)
-        d_diagonal = model.noise.col(j).tail(n - 1 - j).isZero(0);
+        d_diagonal = model.noise.col(j).tail(n - 1 - j).squaredNorm() == 0;
     d_scale = (powers.array() > 0).select(powers.array().rsqrt(), 0);
     d_whitened = d_scale.asDiagonal() * model.covariance * d_scale.asDiagonal();
     if (!d_diagonal) {

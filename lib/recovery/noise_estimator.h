@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "common/dense.h"
 #include "common/hermitian_eigen.h"
-#include "dense.h"
 
 #include <gnuradio/subspace/recovery/items.h>
 #include <gnuradio/subspace/recovery/settings.h>

@@ -39,8 +39,10 @@ sbl_solver::sbl_solver(const cmatrix& atoms) : d_atoms(atoms), d_atom_rows(atoms
 
 void sbl_solver::set_noise(const cmatrix& noise, double nats_per_snapshot)
 {
-    d_noise = noise;
     d_nats = nats_per_snapshot;
+    if (d_noise.size() == noise.size() && d_noise == noise)
+        return;
+    d_noise = noise;
     factorise_loaded(d_noise_factor, noise);
 }
 
@@ -78,21 +80,26 @@ void sbl_solver::factorise(const snapshot_group& group)
     whiten_rows(d_white_data, d_factor);
 }
 
-// s and q for the atoms of d_set.
+// s and q for the atoms of d_set, which ascend.
 void sbl_solver::measure()
 {
     const auto count = static_cast<Eigen::Index>(d_set.size());
     d_white_atoms.resize(count, d_atoms.rows());
-    for (Eigen::Index j = 0; j < d_atoms.rows(); ++j)
-        for (Eigen::Index k = 0; k < count; ++k)
-            d_white_atoms(k, j) = d_atom_rows(d_set[k], j);
+    if (count == d_atom_rows.rows())
+        d_white_atoms = d_atom_rows;
+    else
+        for (Eigen::Index j = 0; j < d_atoms.rows(); ++j)
+            for (Eigen::Index k = 0; k < count; ++k)
+                std::memcpy(&d_white_atoms(k, j), &d_atom_rows(d_set[k], j), sizeof(cdouble));
     whiten_rows(d_white_atoms, d_factor);
     d_matches.resize(count, d_white_data.rows());
     set_product(d_matches, d_white_atoms, d_white_data, operand::adjoint);
     const auto sum_squares = [count](rvector& sums, const cmatrix& rows) {
         sums.setZero(count);
         for (Eigen::Index j = 0; j < rows.cols(); ++j)
-            sums += rows.col(j).cwiseAbs2();
+            for (Eigen::Index k = 0; k < count; ++k)
+                sums(k) +=
+                    rows(k, j).real() * rows(k, j).real() + rows(k, j).imag() * rows(k, j).imag();
     };
     sum_squares(d_s, d_white_atoms);
     sum_squares(d_q, d_matches);
@@ -174,13 +181,13 @@ void sbl_solver::enlist(const snapshot_group& group, double threshold)
     d_matches = d_matches(d_set, Eigen::seq(0, d_matches.cols() - 1)).eval();
 }
 
-bool sbl_solver::optimise(snapshot_group& group, double threshold)
+bool sbl_solver::optimise(snapshot_group& group, double threshold, double trial_share)
 {
     constexpr int most_rounds = 100;
     constexpr int most_sweeps = 6;
     bool converged = false;
     for (int round = 0; round < most_rounds && !converged; ++round) {
-        enlist(group, threshold / 20);
+        enlist(group, threshold * trial_share);
         form_couplings();
         double gain = 0;
         for (int i = 0; i < most_sweeps; ++i) {
@@ -189,7 +196,7 @@ bool sbl_solver::optimise(snapshot_group& group, double threshold)
             if (more < std::max(settled_nats, gain / 20))
                 break;
         }
-        converged = gain < threshold / 10;
+        converged = gain < 2 * threshold * trial_share;
     }
     prune(group, threshold);
     return converged;

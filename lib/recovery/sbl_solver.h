@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "dense.h"
+#include "common/dense.h"
 
 #include <vector>
 
@@ -43,8 +43,9 @@ public:
     void relax(snapshot_group& group, int passes);
 
     //! Exact steps in one gamma at a time until none gains, then drops each atom that is worth
-    //! under `threshold` nats. False if it ran out of rounds.
-    bool optimise(snapshot_group& group, double threshold);
+    //! under `threshold` nats. False if it ran out of rounds. An absent atom gets a try if it
+    //! promises `trial_share` of the threshold: weak ones cost time, but lead out of poor minima.
+    bool optimise(snapshot_group& group, double threshold, double trial_share = 0.05);
 
     //! The group's negative log evidence, in nats.
     double cost(const snapshot_group& group);

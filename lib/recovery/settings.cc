@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+#include "common/dense.h"
 #include "common/require.h"
-#include "dense.h"
 #include "snapshots.h"
 
 #include <gnuradio/subspace/recovery/settings.h>

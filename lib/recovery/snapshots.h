@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "dense.h"
+#include "common/dense.h"
 
 namespace gr::subspace {
 

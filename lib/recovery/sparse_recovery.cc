@@ -38,7 +38,7 @@ cmatrix checked_noise(const cmatrix& noise, Eigen::Index rows)
     if (noise.cols() != rows || (noise - noise.adjoint()).norm() > 1e-4 * noise.norm())
         refuse("noise must be a Hermitian matrix of ", rows, " by ", rows);
     const double power = noise.trace().real() / static_cast<double>(rows);
-    if (noise.isZero(0))
+    if (as_reals(noise).isZero(0))
         return noise;
     for (const double load : { 1e-13, 1e-9, 1e-7, 1e-6, 1e-5, 1e-4 }) {
         cmatrix raised = (noise + noise.adjoint()) / 2;
@@ -77,7 +77,7 @@ class sparse_recovery::state
 {
 public:
     state(const cmatrix& dictionary, const sparse_settings& settings)
-        : d_settings(settings), d_lengths(dictionary.colwise().stableNorm()),
+        : d_settings(settings), d_lengths(dictionary.colwise().norm()),
           d_scales((d_lengths.array() > 0).select(d_lengths.cwiseInverse(), 0)),
           d_atoms(dictionary * d_scales.asDiagonal()), d_solver(d_atoms)
     {
@@ -100,7 +100,7 @@ public:
         require_range("snapshots in y", y.cols(), 1,
                       std::floor(max_coefficients /
                                  static_cast<double>(std::max(d_atoms.rows(), d_atoms.cols()))));
-        const double level = y.stableNorm() / std::sqrt(static_cast<double>(y.size()));
+        const double level = as_reals(y).stableNorm() / std::sqrt(static_cast<double>(y.size()));
         d_level = level > 0 ? level : 1;
         d_y = y / d_level;
         d_nats = is_real(y) && is_real(d_atoms) ? 0.5 : 1;
@@ -201,6 +201,13 @@ private:
     //! more has missed it. Further starts, under a higher floor, often find it.
     bool fit_afresh(snapshot_group& group, const cmatrix& noise)
     {
+        // Under noise in every row, a few atoms are found as surely one by one, and far sooner.
+        if (d_noiseless_rows < 1) {
+            group.gamma.setZero(d_atoms.cols());
+            if (d_solver.optimise(group, threshold(true), 0.5) &&
+                4 * (group.gamma.array() > 0).count() <= d_atoms.rows())
+                return true;
+        }
         d_solver.start(group);
         d_solver.relax(group, relaxing_passes);
         bool converged = d_solver.optimise(group, threshold(true));

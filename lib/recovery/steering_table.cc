@@ -6,6 +6,13 @@
 
 namespace gr::subspace {
 
+void array_response::steer(const Eigen::Vector3d& unit, cdouble* response) const
+{
+    static const auto kernel = simd::kernels<simd::recovery_kernels>().steer;
+    kernel(unit.data(), phases.data(), used.data(), static_cast<int>(used.size()),
+           reinterpret_cast<double*>(response));
+}
+
 void steering_table::build(const array_response& response,
                            const std::vector<Eigen::Vector3d>& units)
 {
@@ -15,22 +22,15 @@ void steering_table::build(const array_response& response,
     d_blocks = static_cast<int>((count + block - 1) / block);
     d_entries.resize(2 * block * d_blocks * d_elements);
 
-    using row = Eigen::Array<float, block, 1>;
-    float* next = d_entries.data();
-    for (Eigen::Index first = 0; first < count; first += block) {
-        Eigen::Matrix<float, block, 3> directions = decltype(directions)::Zero();
-        row present = row::Zero();
-        for (Eigen::Index g = first; g < std::min(count, first + block); ++g) {
-            directions.row(g - first) = units[g].cast<float>();
-            present(g - first) = 1;
-        }
-        for (int i = 0; i < d_elements; ++i, next += 2 * block) {
-            const row phase = directions * response.phases.row(i).transpose().cast<float>();
-            const row gain = present * static_cast<float>(response.used(i));
-            row::Map(next) = gain * phase.cos();
-            row::Map(next + block) = gain * phase.sin();
-        }
-    }
+    d_count = count;
+    std::vector<float> coordinates(3 * block * d_blocks);
+    for (Eigen::Index g = 0; g < count; ++g)
+        for (int axis = 0; axis < 3; ++axis)
+            coordinates[(g / block * 3 + axis) * block + g % block] =
+                static_cast<float>(units[g](axis));
+    simd::kernels<simd::recovery_kernels>().fill_table(coordinates.data(), d_blocks,
+                                                       response.phases.data(), response.used.data(),
+                                                       d_elements, d_entries.data());
 }
 
 void steering_table::energy(matrix_in vectors, Eigen::ArrayXf& energy)
@@ -42,6 +42,7 @@ void steering_table::energy(matrix_in vectors, Eigen::ArrayXf& energy)
     steered_energy(d_entries.data(), d_blocks, d_elements,
                    reinterpret_cast<const float*>(d_vectors.data()),
                    static_cast<int>(vectors.cols()), energy.data());
+    energy.tail(energy.size() - d_count).setZero();
 }
 
 } // namespace gr::subspace

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "dense.h"
+#include "common/dense.h"
 
 #include <vector>
 
@@ -12,11 +12,7 @@ struct array_response {
     Eigen::MatrixX3d phases; //!< 2 pi times the positions in wavelengths, about their centre
     rvector used;            //!< 1 or 0 for each element
 
-    void steer(const Eigen::Vector3d& unit, cdouble* response) const
-    {
-        for (Eigen::Index i = 0; i < used.size(); ++i)
-            response[i] = std::polar(used(i), phases.row(i).dot(unit));
-    }
+    void steer(const Eigen::Vector3d& unit, cdouble* response) const;
 };
 
 //! Steering vectors of fixed directions, in single precision, for scans.
@@ -31,6 +27,7 @@ public:
 
 private:
     int d_elements = 0;
+    Eigen::Index d_count = 0;
     int d_blocks = 0;
     std::vector<float> d_entries;
     std::vector<sample> d_vectors;

@@ -80,9 +80,22 @@ cdouble lag_product(const waveform& a, const waveform& b, int lag)
     if (overlap > 0)
         simd::kernels<simd::waveform_kernels>().correlate(
             reinterpret_cast<const float*>(a.data() + std::max(lag, 0)),
-            reinterpret_cast<const float*>(b.data() + std::max(-lag, 0)), overlap,
+            reinterpret_cast<const float*>(b.data() + std::max(-lag, 0)), overlap, 1,
             reinterpret_cast<double*>(&sum));
     return sum / static_cast<double>(a.size());
+}
+
+cvector lag_products(const waveform& a, const waveform& b, int first, int last)
+{
+    const Eigen::Index margin = std::max(-first, last);
+    Eigen::RowVectorXcf padded(a.size() + 2 * margin);
+    padded << Eigen::RowVectorXcf::Zero(margin), a, Eigen::RowVectorXcf::Zero(margin);
+    cvector sums(last - first + 1);
+    simd::kernels<simd::waveform_kernels>().correlate(
+        reinterpret_cast<const float*>(padded.data() + margin + first),
+        reinterpret_cast<const float*>(b.data()), b.size(), last - first + 1,
+        reinterpret_cast<double*>(sums.data()));
+    return sums / static_cast<double>(a.size());
 }
 
 } // namespace gr::subspace

@@ -31,4 +31,7 @@ using waveform = Eigen::Ref<const Eigen::Matrix<sample, 1, Eigen::Dynamic>>;
 //! The mean of a(t + lag) conj(b(t)), with zeros beyond the ends.
 cdouble lag_product(const waveform& a, const waveform& b, int lag);
 
+//! The same for all lags from `first` to `last`, which is quicker than one by one.
+cvector lag_products(const waveform& a, const waveform& b, int first, int last);
+
 } // namespace gr::subspace

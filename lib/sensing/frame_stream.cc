@@ -51,11 +51,11 @@ void frame_stream::learn_from_capture()
     restart_at(0);
 }
 
-void frame_stream::want_statistics()
+void frame_stream::want_statistics(bool pooled)
 {
     for (band_state& band : d_bands)
         if (band.statistics.empty())
-            band.statistics.assign(d_settings.frames, frame_statistics(d_n));
+            band.statistics.assign(pooled ? 1 : d_settings.frames, frame_statistics(d_n));
 }
 
 void frame_stream::push(const sample* const* channels, std::size_t offset, std::size_t count)
@@ -151,9 +151,15 @@ void frame_stream::hand_on(const sample_window& shape, std::uint64_t end, bool c
                     subspace.channels[i].state = channel_state::slipped;
             }
             std::vector<frame_statistics>& statistics = d_bands[band].statistics;
-            if (!statistics.empty())
-                statistics[index].span = span;
-            d_handler(subspace, statistics.empty() ? nullptr : &statistics[index]);
+            const bool pooled = statistics.size() == 1;
+            frame_statistics* due = nullptr;
+            if (pooled ? last : !statistics.empty()) {
+                due = &statistics[pooled ? 0 : index];
+                due->span = pooled ? d_bands[band].subspaces[0].span : span;
+                due->span.sample_count = next - due->span.sample_start;
+                due->span.ends_segment = span.ends_segment;
+            }
+            d_handler(subspace, due);
             span.sample_start = next;
         }
     }

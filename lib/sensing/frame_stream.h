@@ -22,7 +22,8 @@ public:
 
     frame_stream(int channels, const sensing_settings& settings, frame_handler handler);
 
-    void want_statistics();
+    //! If `pooled`, a window's last frame brings their mean over the window, and the others none.
+    void want_statistics(bool pooled);
 
     void push(const sample* const* channels, std::size_t offset, std::size_t count);
 

@@ -15,8 +15,11 @@ void lag_regression::add_predictor(const waveform& predictor)
     d_cross.conservativeResize(first + taps, d_beams.rows());
 
     for (Eigen::Index other = 0; other <= first; other += taps) {
-        for (int lag = other == first ? 0 : 1 - taps; lag < taps; ++lag) {
-            const cdouble product = lag_product(predictor, d_predictors[other / taps], lag);
+        const int least = other == first ? 0 : 1 - taps;
+        const cvector products =
+            lag_products(predictor, d_predictors[other / taps], least, taps - 1);
+        for (int lag = least; lag < taps; ++lag) {
+            const cdouble product = products(lag - least);
             d_gram.block(first, other, taps, taps).diagonal(-lag).setConstant(product);
             d_gram.block(other, first, taps, taps).diagonal(lag).setConstant(std::conj(product));
         }
@@ -24,9 +27,9 @@ void lag_regression::add_predictor(const waveform& predictor)
     // The products were summed in float, which must not make the matrix indefinite.
     d_gram.diagonal().tail(taps) *= 1 + 2e-5;
 
-    for (int tap = 0; tap < taps; ++tap)
-        for (Eigen::Index beam = 0; beam < d_beams.rows(); ++beam)
-            d_cross(first + tap, beam) = lag_product(predictor, d_beams.row(beam), tap - d_reach);
+    for (Eigen::Index beam = 0; beam < d_beams.rows(); ++beam)
+        d_cross.col(beam).tail(taps) =
+            lag_products(predictor, d_beams.row(beam), -d_reach, d_reach);
 }
 
 cmatrix lag_regression::explained(const cmatrix& mixtures, double ridge) const

@@ -4,7 +4,7 @@
 
 #include <gnuradio/subspace/array/aligned_copy.h>
 #include <gnuradio/subspace/sensing/order_fitting.h>
-#include <gnuradio/subspace/sensing/pooled_statistics.h>
+
 #include <gnuradio/subspace/sensing/projector_average.h>
 #include <gnuradio/subspace/sensing/sense.h>
 
@@ -13,7 +13,7 @@
 namespace gr::subspace {
 namespace {
 
-//! The chain of the `sensing` block. `observe` sees each frame's statistics if it is set.
+//! The chain of the `sensing` block. `observe` sees each window's statistics if it is set.
 std::vector<decision> run_chain(const sample_view& samples, const sensing_settings& settings,
                                 const std::function<void(const frame_statistics&)>& observe)
 {
@@ -27,7 +27,7 @@ std::vector<decision> run_chain(const sample_view& samples, const sensing_settin
                                 observe(*statistics);
                         });
     if (observe)
-        stream.want_statistics();
+        stream.want_statistics(true);
 
     std::vector<order_fitter> fitters;
     for (int band = 0; band < settings.bands; ++band) {
@@ -72,10 +72,12 @@ sensed_window sense_window(const sample_view& samples)
     settings.frames = std::clamp(static_cast<int>(samples.cols()) / (64 * n), 1, 16);
     settings.frame_len = static_cast<int>(samples.cols()) / settings.frames;
 
-    pooled_statistics pooled(n);
-    const auto add = [&](const frame_statistics& frame) { pooled.add(frame); };
-    const decision sensed = run_chain(samples, settings, add).front();
-    return { sensed, pooled.take() };
+    frame_statistics pooled(n);
+    const auto keep = [&](const frame_statistics& window) {
+        if (window.span.sample_start == 0)
+            pooled = window;
+    };
+    return { run_chain(samples, settings, keep).front(), pooled };
 }
 
 } // namespace gr::subspace

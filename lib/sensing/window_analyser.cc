@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "window_analyser.h"
 
+#include "common/dense.h"
 #include "simd/dispatch.h"
 
 #include <algorithm>
@@ -210,20 +211,31 @@ int window_analyser::typical_dimension(int groups)
 void window_analyser::report_statistics(const measured_window& window, band_state& band) const
 {
     const frame_grouping& grouping = band.grouping;
-    for (int index = 0, seen = 0, group = 0; index < window.samples.frames; ++index) {
-        frame_statistics& statistics = band.statistics[index];
-        if (!band.subspaces[index].usable) {
-            statistics.snapshots = 0;
-            statistics.covariance.setZero();
+    const int frames = window.samples.frames;
+    const int frames_each = band.statistics.size() == 1 ? frames : 1;
+    for (int first = 0, seen = 0, group = 0; first < frames; first += frames_each) {
+        frame_statistics& statistics = band.statistics[first];
+        statistics.covariance.setZero();
+        double usable = 0;
+        double floors = 0;
+        for (int index = first; index < first + frames_each; ++index) {
+            if (!band.subspaces[index].usable)
+                continue;
+            if (seen++ == grouping.first(group + 1))
+                ++group;
+            const measured_frame& frame = window.frames[index];
+            as_reals(statistics.covariance) +=
+                as_reals(frame.pulsed ? frame.unclipped : frame.covariance);
+            floors += d_floors[group];
+            ++usable;
+        }
+        statistics.snapshots = usable * grouping.frame_snapshots;
+        if (usable == 0) {
             statistics.noise.setZero();
             continue;
         }
-        if (seen++ == grouping.first(group + 1))
-            ++group;
-        const measured_frame& frame = window.frames[index];
-        statistics.snapshots = grouping.frame_snapshots;
-        statistics.covariance = frame.pulsed ? frame.unclipped : frame.covariance;
-        statistics.noise = band.model.noise * d_floors[group];
+        as_reals(statistics.covariance) *= 1 / usable;
+        as_reals(statistics.noise) = as_reals(band.model.noise) * (floors / usable);
         for (int i = 0; i < window.channels(); ++i) {
             if (band.model.noise(i, i) == 0.0) {
                 statistics.covariance.row(i).setZero();

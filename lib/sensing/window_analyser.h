@@ -28,7 +28,8 @@ struct band_state {
     dimension_test burst_test;
 
     std::vector<frame_subspace> subspaces;
-    std::vector<frame_statistics> statistics; //!< empty if nobody wants them
+    //! One for each frame, or one for the whole window, or none if nobody wants them.
+    std::vector<frame_statistics> statistics;
 };
 
 struct analysis_rules {

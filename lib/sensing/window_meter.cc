@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "window_meter.h"
 
+#include "common/dense.h"
 #include "common/loaded_inverse.h"
 
 #include <algorithm>
@@ -59,11 +60,11 @@ void window_meter::pool_frames()
     d_window.pooled.setZero();
     d_mean.setZero();
     for (const int index : d_window.usable) {
-        d_window.pooled += d_window.frames[index].covariance;
+        as_reals(d_window.pooled) += as_reals(d_window.frames[index].covariance);
         d_mean += d_window.frames[index].mean;
     }
     const double share = 1 / static_cast<double>(d_window.usable.size());
-    d_window.pooled *= share;
+    as_reals(d_window.pooled) *= share;
     d_mean *= share;
 }
 
@@ -107,16 +108,12 @@ bool window_meter::means_rotate()
         return false;
     auto wander = d_wander.topRows(frames);
     for (int m = 0; m < frames; ++m)
-        wander.row(m) = (d_window.frames[d_window.usable[m]].mean - d_mean).transpose();
+        wander.row(m) = (d_window.frames[d_window.usable[m]].mean - d_mean).adjoint();
     // Whitened, so that a strong emitter's share of the means does not mask the carrier.
-    const cmatrix& lower = d_factor.matrixLLT();
+    whiten_rows(wander, d_factor.matrixLLT());
     double turning = 0;
-    for (int i = 0; i < wander.cols(); ++i) {
-        for (int k = 0; k < i; ++k)
-            wander.col(i) -= lower(i, k) * wander.col(k);
-        wander.col(i) *= 1 / lower(i, i).real();
+    for (int i = 0; i < wander.cols(); ++i)
         turning += wander.col(i).head(frames - 1).dot(wander.col(i).tail(frames - 1)).imag();
-    }
     const double energy = wander.squaredNorm();
     const double from_noise = d_window.channels() / d_window.frame_length();
     const double one_cycle = std::sin(2 * pi / frames) * (frames - 1) / frames;

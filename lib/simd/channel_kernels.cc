@@ -11,15 +11,6 @@ namespace {
 using floats = vec<float>;
 constexpr int width = lanes<float>;
 
-inline floats swap_pairs(floats pairs)
-{
-    floats swapped;
-#pragma GCC unroll 16
-    for (int i = 0; i < width; ++i)
-        swapped[i] = pairs[i ^ 1];
-    return swapped;
-}
-
 inline floats repeat_pair(float even, float odd)
 {
     floats pairs;

@@ -33,6 +33,45 @@ void steered_energy(const float* table, int blocks, int elements, const float* v
         }
 }
 
+void fill_table(const float* units, int blocks, const double* phases, const double* gains,
+                int elements, float* table)
+{
+    constexpr std::ptrdiff_t size = steering_block;
+    for (int block = 0; block < blocks; ++block, units += 3 * size)
+        for (int i = 0; i < elements; ++i, table += 2 * size)
+            for (int lane = 0; lane < size; lane += lanes<float>) {
+                vec<float> phase{};
+                for (int axis = 0; axis < 3; ++axis)
+                    phase += load(units + axis * size + lane) *
+                             static_cast<float>(phases[i + axis * elements]);
+                const auto [cosine, sine] = phasors_of<float>(phase);
+                store(table + lane, cosine * static_cast<float>(gains[i]));
+                store(table + size + lane, sine * static_cast<float>(gains[i]));
+            }
+}
+
+void steer(const double* unit, const double* phases, const double* gains, int elements,
+           double* response)
+{
+    for (int first = 0; first < elements; first += lanes<double>) {
+        const int count = elements - first < lanes<double> ? elements - first : lanes<double>;
+        vec<double> phase{};
+        for (int axis = 0; axis < 3; ++axis) {
+            const double* column = phases + first + std::ptrdiff_t{ axis } * elements;
+            vec<double> part;
+#pragma GCC unroll 8
+            for (int lane = 0; lane < lanes<double>; ++lane)
+                part[lane] = column[lane < count ? lane : 0];
+            phase += part * unit[axis];
+        }
+        const auto [cosine, sine] = phasors_of<double>(phase);
+        for (int lane = 0; lane < count; ++lane, response += 2) {
+            response[0] = gains[first + lane] * cosine[lane];
+            response[1] = gains[first + lane] * sine[lane];
+        }
+    }
+}
+
 template <class Scalar, int Bytes>
 struct sized_vector {
     // NOLINTNEXTLINE(modernize-use-using): GCC drops the attribute from a dependent alias
@@ -44,14 +83,63 @@ template <class Vector>
 inline Vector add_turned(Vector first, Vector second)
 {
     constexpr int width = sizeof first / sizeof first[0];
-    Vector turned{};
     Vector sign{};
 #pragma GCC unroll 16
-    for (int i = 0; i < width; ++i) {
-        turned[i] = second[i ^ 1];
+    for (int i = 0; i < width; ++i)
         sign[i] = i % 2 ? 1 : -1;
+    return first + sign * swap_pairs(second);
+}
+
+using complex_number = sized_vector<double, 16>::type;
+
+//! Calls `step(Vector(), offset)` to cover so many doubles: whole vectors, then single numbers.
+template <class Step>
+inline void for_each_stretch(int doubles, Step step)
+{
+    using wide = sized_vector < double, vector_bytes<32 ? vector_bytes : 32>::type;
+    constexpr int width = sizeof(wide) / sizeof(double);
+    int at = 0;
+    for (; at + width <= doubles; at += width)
+        step(wide{}, at);
+    if (at < doubles)
+        step(complex_number{}, at);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): written through memcpy
+void remove_parts(double* vector, const double* basis, std::ptrdiff_t step, int columns, int rows,
+                  double* parts)
+{
+    const auto read = [](auto kind, const double* from) {
+        __builtin_memcpy(&kind, from, sizeof kind);
+        return kind;
+    };
+    for (int k = 0; k < columns; ++k, basis += 2 * step) {
+        complex_number straight[2]{};
+        complex_number crossed[2]{};
+        for_each_stretch(2 * rows, [&](auto kind, int at) {
+            const auto unit = read(kind, basis + at);
+            const auto rest = read(kind, vector + at);
+            const auto same = unit * rest;
+            const auto other = unit * swap_pairs(rest);
+            for (unsigned i = 0; i < sizeof kind / 16; ++i) {
+                straight[i] += complex_number{ same[2 * i], same[2 * i + 1] };
+                crossed[i] += complex_number{ other[2 * i], other[2 * i + 1] };
+            }
+        });
+        const complex_number same = straight[0] + straight[1];
+        const complex_number other = crossed[0] + crossed[1];
+        const double re = same[0] + same[1];
+        const double im = other[0] - other[1];
+        for_each_stretch(2 * rows, [&](auto kind, int at) {
+            const auto unit = read(kind, basis + at);
+            const auto rest = read(kind, vector + at) - add_turned(re * unit, im * unit);
+            __builtin_memcpy(vector + at, &rest, sizeof rest);
+        });
+        if (parts != nullptr) {
+            parts[2 * k] = re;
+            parts[2 * k + 1] = im;
+        }
     }
-    return first + sign * turned;
 }
 
 struct product_operands {
@@ -135,6 +223,7 @@ void combine_from(std::ptrdiff_t first, const float* const* in, const float* wei
         vector by_imaginary{};
         for (std::ptrdiff_t i = 0; i < channels; ++i) {
             const vector samples = *reinterpret_cast<const vector*>(in[i] + 2 * first);
+            __builtin_prefetch(in[i] + 2 * first + 256);
             by_real += samples * weights[2 * i];
             by_imaginary -= samples * weights[2 * i + 1];
         }
@@ -155,7 +244,8 @@ void combine(const float* const* in, const float* weights, int channels, int cou
 template <>
 const recovery_kernels& kernels_built_for<recovery_kernels, SUBSPACE_ISA>()
 {
-    static const recovery_kernels table{ steered_energy, multiply_add, combine };
+    static const recovery_kernels table{ steered_energy, fill_table,   steer,
+                                         remove_parts,   multiply_add, combine };
     return table;
 }
 

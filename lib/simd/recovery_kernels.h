@@ -23,6 +23,19 @@ struct recovery_kernels {
     void (*steered_energy)(const float* table, int blocks, int elements, const float* vectors,
                            int count, float* energy);
 
+    //! Fills a steering table. `units` holds, for each block, its directions' x, then y, then z;
+    //! `phases` is [elements, 3], and `gains` has an entry for each element.
+    void (*fill_table)(const float* units, int blocks, const double* phases, const double* gains,
+                       int elements, float* table);
+
+    //! response[i] = gains[i] exp(j phases[i] . unit), in double precision.
+    void (*steer)(const double* unit, const double* phases, const double* gains, int elements,
+                  double* response);
+
+    //! Takes from `vector` its part along each orthonormal column in turn. `parts` may be null.
+    void (*remove_parts)(double* vector, const double* basis, std::ptrdiff_t step, int columns,
+                         int rows, double* parts);
+
     //! C += scale A B, for C of [rows, columns] and A of [rows, depth]. Steps are between columns.
     void (*multiply_add)(int rows, int columns, int depth, double scale, const double* a,
                          std::ptrdiff_t a_step, const strided_matrix& b, double* c,

@@ -75,6 +75,7 @@ void gather_pairs(const char* from, std::size_t stride, std::size_t count, float
     const std::size_t step = 8 * stride;
     std::size_t t = 0;
     for (; t + pairs <= count; t += pairs, from += pairs * step) {
+        __builtin_prefetch(to + 2 * (t + count), 1); // where the next tile goes
         words gathered;
         for (std::size_t i = 0; i < pairs; ++i) {
             std::uint64_t word;

@@ -87,6 +87,34 @@ inline vec<Scalar> alternating_signs()
     return signs;
 }
 
+template <class Scalar>
+struct phasors {
+    vec<Scalar> cosine, sine;
+};
+
+//! Taylor series of a quarter of the angle, doubled twice. Good to a few roundings of the angle.
+template <class Scalar>
+inline phasors<Scalar> phasors_of(vec<Scalar> radians)
+{
+    constexpr bool wide = sizeof(Scalar) == 8;
+    constexpr Scalar rounder = wide ? 0x1.8p52 : 0x1.8p23;
+    constexpr double pi = 3.14159265358979323846;
+    const vec<Scalar> turns = radians * static_cast<Scalar>(0.5 / pi);
+    const vec<Scalar> x = (turns - ((turns + rounder) - rounder)) * static_cast<Scalar>(pi / 2);
+    const vec<Scalar> square = x * x;
+    vec<Scalar> cosine = vec<Scalar>{} + 1;
+    vec<Scalar> sine = cosine;
+#pragma GCC unroll 8
+    for (int k = wide ? 16 : 8; k > 0; k -= 2) {
+        cosine = 1 - cosine * (square * static_cast<Scalar>(1.0 / (k * (k - 1))));
+        sine = 1 - sine * (square * static_cast<Scalar>(1.0 / (k * (k + 1))));
+    }
+    phasors<Scalar> result{ cosine, sine * x };
+    for (int i = 0; i < 2; ++i)
+        result = { 1 - 2 * result.sine * result.sine, 2 * result.sine * result.cosine };
+    return result;
+}
+
 //! totals[i] is the sum of the lanes of values[i]. Adding pairs of vectors as they shrink takes
 //! three instructions a value. `totals` needs room for whole vectors.
 template <class Scalar, int Count, int Width = lanes<Scalar>>

@@ -6,32 +6,41 @@
 namespace gr::subspace::simd {
 namespace {
 
-void correlate(const float* a, const float* b, std::ptrdiff_t length, double* result)
+template <int Lags>
+void correlate_tile(const float* a, const float* b, std::ptrdiff_t length, double* result)
 {
     constexpr std::ptrdiff_t step = lanes<float>;
-    constexpr int chains = 4;
-    vec<float> straight[chains] = {};
-    vec<float> crossed[chains] = {};
+    vec<float> sums[2 * Lags] = {};
     std::ptrdiff_t t = 0;
-    for (; t + chains * step <= 2 * length; t += chains * step) {
-        for (int k = 0; k < chains; ++k) {
-            const vec<float> x = load(a + t + k * step);
-            const vec<float> y = load(b + t + k * step);
-            straight[k] += x * y;
-            crossed[k] += x * swap_pairs(y);
+    for (; t + step <= 2 * length; t += step) {
+        const vec<float> y = load(b + t);
+        const vec<float> turned = swap_pairs(y) * alternating_signs<float>();
+#pragma GCC unroll 5
+        for (int k = 0; k < 2 * Lags; k += 2) {
+            const vec<float> x = load(a + t + k);
+            sums[k] += x * y;
+            sums[k + 1] += x * turned;
         }
     }
-    const vec<float> sums[] = { (straight[0] + straight[1]) + (straight[2] + straight[3]),
-                                ((crossed[0] + crossed[1]) + (crossed[2] + crossed[3])) *
-                                    alternating_signs<float>() };
-    float totals[step];
+    float totals[2 * Lags + step];
     sum_lanes<float>(sums, totals);
-    for (; t < 2 * length; t += 2) {
-        totals[0] += a[t] * b[t] + a[t + 1] * b[t + 1];
-        totals[1] += a[t + 1] * b[t] - a[t] * b[t + 1];
+    for (int k = 0; k < 2 * Lags; k += 2) {
+        result[k] = totals[k];
+        result[k + 1] = totals[k + 1];
+        for (std::ptrdiff_t u = t; u < 2 * length; u += 2) {
+            result[k] += a[u + k] * b[u] + a[u + k + 1] * b[u + 1];
+            result[k + 1] += a[u + k + 1] * b[u] - a[u + k] * b[u + 1];
+        }
     }
-    result[0] = totals[0];
-    result[1] = totals[1];
+}
+
+template <int Lags = 5>
+void correlate(const float* a, const float* b, std::ptrdiff_t length, int lags, double* result)
+{
+    for (; lags >= Lags; lags -= Lags, a += 2 * Lags, result += 2 * Lags)
+        correlate_tile<Lags>(a, b, length, result);
+    if constexpr (Lags > 1)
+        correlate<Lags - 2>(a, b, length, lags, result);
 }
 
 void add_scaled(const float* x, float re, float im, std::ptrdiff_t length, float* sum)
@@ -85,7 +94,7 @@ void add_gram(const double* b, int n, int columns, double weight, double* sum)
 template <>
 const waveform_kernels& kernels_built_for<waveform_kernels, SUBSPACE_ISA>()
 {
-    static const waveform_kernels table{ correlate, add_scaled, add_gram };
+    static const waveform_kernels table{ correlate<>, add_scaled, add_gram };
     return table;
 }
 

@@ -7,8 +7,9 @@ namespace gr::subspace::simd {
 
 //! On runs of `length` interleaved complex numbers, with any alignment.
 struct waveform_kernels {
-    //! result = the sum of a conj(b)
-    void (*correlate)(const float* a, const float* b, std::ptrdiff_t length, double* result);
+    //! result[k] is the sum of a[t + k] conj(b[t]), for k under `lags`.
+    void (*correlate)(const float* a, const float* b, std::ptrdiff_t length, int lags,
+                      double* result);
 
     //! sum += (re + j im) x
     void (*add_scaled)(const float* x, float re, float im, std::ptrdiff_t length, float* sum);

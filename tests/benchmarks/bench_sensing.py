@@ -49,7 +49,7 @@ def flowgraph(report):
             x = scene(n, sources)
             report.ratio(f"{n} channels, {sources} sources",
                          partial(sensing_rate, x, length_for(n), sources),
-                         partial(blas_rate, x, length_for(n, 0.1)), 3, UNIT)
+                         partial(blas_rate, x, length_for(n, 0.2)), 3, UNIT)
 
 
 def numpy_averaging(x, dimension):
@@ -95,7 +95,7 @@ def other_shapes(report):
         sources = min(n - 1, 3)
         x = scene(n, sources)
         report.ratio(f"{n} channels, over the BLAS block", partial(sensing_rate, x, length_for(n), sources),
-                     partial(blas_rate, x, length_for(n, 0.1)), unit=UNIT)
+                     partial(blas_rate, x, length_for(n, 0.2)), unit=UNIT)
     x = scene(5, 2)
     for name, total, settings in (
         ("frames of 32", 2**22, {"frame_len": 32}),

@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import peer_blocks
 import peer_solvers
 from gnuradio import blocks, gr, subspace
 from gnuradio.subspace.figures.dictionaries import Problem
@@ -66,8 +67,10 @@ def noise_models(x, **settings):
 
 def solver_graph(models, n, windows, sink):
     size, graph = subspace.item_size("noise_model", n), gr.top_block()
-    graph.connect(blocks.vector_source_b(models, True, size), blocks.head(size, windows),
-                  subspace.cono_sbl(subspace.Array.ula(n)), sink)
+    source = peer_blocks.idle_source(np.frombuffer(bytes(models), np.complex64)[None], windows,
+                                     size // 8)
+    source.set_min_output_buffer(0, 128)  # as Noise Subspace does
+    graph.connect(source, subspace.cono_sbl(subspace.Array.ula(n)), sink)
     return graph
 
 

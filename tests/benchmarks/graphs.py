@@ -11,9 +11,9 @@ UNIT = "MS/s per channel"
 
 
 def length_for(channels, scale=1.0):
-    """Whole windows that take some tenths of a second."""
+    """Whole windows that take about a second."""
     window = 1024 * channels
-    return max(int(scale * 1e10 / (channels + 4) ** 2 / window), 8) * window
+    return max(int(scale * 2e10 / (channels + 4) ** 1.8 / window), 8) * window
 
 
 def scene(channels, sources, samples=None):
@@ -26,10 +26,11 @@ def scene(channels, sources, samples=None):
 def start_graph(samples, total, blocks_fed, buffer=0):
     """A graph that feeds `total` samples a channel to one block, or to a list of one a channel."""
     graph = gr.top_block()
-    source = peer_blocks.idle_source(samples, total)
+    source = peer_blocks.idle_source(samples, total, 1)
     for port in range(len(samples)):
         source.set_min_output_buffer(port, buffer)
-        graph.connect((source, port), blocks_fed[port] if isinstance(blocks_fed, list) else (blocks_fed, port))
+        graph.connect((source, port),
+                      blocks_fed[port] if isinstance(blocks_fed, list) else (blocks_fed, port))
     return graph
 
 

@@ -26,10 +26,12 @@ constexpr int padded_angles = 512; // GNU Radio warns of items that do not divid
 class idle_source : public gr::sync_block
 {
 public:
-    idle_source(const sample_matrix& samples, std::uint64_t total)
-        : gr::sync_block("idle_source", gr::io_signature::make(0, 0, 0),
-                         gr::io_signature::make(samples.rows(), samples.rows(), sizeof(sample))),
-          d_samples(samples), d_total(total)
+    //! Each row is a stream, and `width` of its samples make an item.
+    idle_source(const sample_matrix& samples, std::uint64_t total, int width)
+        : gr::sync_block(
+              "idle_source", gr::io_signature::make(0, 0, 0),
+              gr::io_signature::make(samples.rows(), samples.rows(), width * sizeof(sample))),
+          d_samples(samples), d_total(total), d_width(width)
     {
     }
 
@@ -41,15 +43,16 @@ public:
         const auto count = std::min<std::uint64_t>(room, d_total - written);
         if (written < detail()->output(0)->bufsize())
             for (Eigen::Index i = 0; i < d_samples.rows(); ++i)
-                for (std::uint64_t t = 0; t < count; ++t)
-                    static_cast<sample*>(out[i])[t] =
-                        d_samples(i, static_cast<Eigen::Index>((written + t) % d_samples.cols()));
+                for (std::uint64_t t = 0; t < count * d_width; ++t)
+                    static_cast<sample*>(out[i])[t] = d_samples(
+                        i, static_cast<Eigen::Index>((written * d_width + t) % d_samples.cols()));
         return static_cast<int>(count);
     }
 
 private:
     sample_matrix d_samples;
     std::uint64_t d_total;
+    std::uint64_t d_width;
 };
 
 class blas_covariance : public gr::sync_decimator
@@ -144,7 +147,7 @@ void bind_peer(pybind11::module& module, const char* name)
 PYBIND11_MODULE(peer_blocks, module)
 {
     pybind11::module::import("gnuradio.gr");
-    bind_peer<idle_source, const sample_matrix&, std::uint64_t>(module, "idle_source");
+    bind_peer<idle_source, const sample_matrix&, std::uint64_t, int>(module, "idle_source");
     bind_peer<blas_covariance, int, int>(module, "blas_covariance");
     bind_peer<music, const sample_matrix&, int>(module, "music");
 }

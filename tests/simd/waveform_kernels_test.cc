@@ -17,18 +17,21 @@ CPPUNIT_TEST_FIXTURE(waveform_kernels_test, correlate_and_add_at_odd_sizes_and_a
     for (const instruction_set set : runnable_sets()) {
         const auto& table = kernels<waveform_kernels>(set);
         for (const int length : { 1, 7, 32, 33, 101, 1000 }) {
-            auto a = gaussian_values<float>(length + 1, random);
+            constexpr int lags = 9;
+            auto a = gaussian_values<float>(length + lags, random);
             auto b = gaussian_values<float>(length + 3, random);
             auto sum = b;
-            std::vector<exact> product(1);
-            table.correlate(reals(a) + 2, reals(b) + 6, length, reals(product));
+            std::vector<exact> product(lags);
+            table.correlate(reals(a) + 2, reals(b) + 6, length, lags, reals(product));
             table.add_scaled(reals(a) + 2, 0.5F, -2, length, reals(sum) + 6);
             for (int t = 0; t < length; ++t) {
-                product[0] -= exact(a[t + 1]) * std::conj(exact(b[t + 3]));
+                for (int k = 0; k < lags; ++k)
+                    product[k] -= exact(a[t + 1 + k]) * std::conj(exact(b[t + 3]));
                 const exact expected = exact(b[t + 3]) + exact(0.5, -2) * exact(a[t + 1]);
                 CPPUNIT_ASSERT_LESS(4e-6, std::abs(exact(sum[t + 3]) - expected));
             }
-            CPPUNIT_ASSERT_LESS(1e-6 * length, std::abs(product[0]));
+            for (const exact error : product)
+                CPPUNIT_ASSERT_LESS(1e-6 * length, std::abs(error));
         }
     }
 }

@@ -25,6 +25,11 @@ public:
     //! With Align, its message ports included, built in. That saves a copy of every sample.
     static sptr make_with_align(int channels, const sensing_settings& settings = {});
 
+    //! Before the flowgraph starts: makes output 1 carry one item a window, the mean of its
+    //! frames'.
+    //! That is all that Noise Subspace needs when the averaging is in blocks.
+    virtual void pool_statistics() = 0;
+
     //! The band is quiet for the next `windows`: learn its noise, and then count in the calibrated
     //! mode. 0 ends the learning now.
     virtual void learn_noise(int windows) = 0;

@@ -3,6 +3,7 @@
 
 #include <gnuradio/subspace/array/calibration.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 
@@ -18,7 +19,8 @@ namespace gr::subspace {
 class slip_finder
 {
 public:
-    static constexpr int interval = 8192;    //!< samples between calls of `update`
+    //! Samples between calls of `update`: at most a default window, above 8 channels.
+    static constexpr int interval(int channels) { return 8192 * std::clamp(channels / 8, 1, 8); }
     static constexpr int look_ahead = 12288; //!< samples that `update` can use
 
     explicit slip_finder(int channels);

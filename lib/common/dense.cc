@@ -73,7 +73,8 @@ void whiten_rows(matrix_out rows, matrix_in factor)
             catch_up(j, std::min(panel_columns, n - j), 0);
         else
             catch_up(j, 1, j - j % panel_columns);
-        rows.col(j) *= 1 / factor(j, j).real();
+        auto column = rows.col(j);
+        as_reals(column) *= 1 / factor(j, j).real();
     }
 }
 
@@ -82,6 +83,13 @@ cmatrix inverse_root(matrix_in factor)
     cmatrix root = cmatrix::Identity(factor.rows(), factor.rows());
     whiten_rows(root, factor);
     return root;
+}
+
+void remove_parts(cdouble* vector, const cmatrix& basis, int columns, int rows, cdouble* parts)
+{
+    static const auto kernel = simd::kernels<simd::recovery_kernels>().remove_parts;
+    kernel(reinterpret_cast<double*>(vector), reinterpret_cast<const double*>(basis.data()),
+           basis.rows(), columns, rows, reinterpret_cast<double*>(parts));
 }
 
 cmatrix sample_covariance(matrix_in x)

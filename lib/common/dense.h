@@ -31,17 +31,15 @@ void whiten_rows(matrix_out rows, matrix_in factor);
 cmatrix inverse_root(matrix_in factor);
 
 //! Takes from `vector` its parts along orthonormal columns, and stores their sizes in `parts`.
-inline void remove_parts(cdouble* vector, const cmatrix& basis, int columns, int rows,
-                         cdouble* parts = nullptr)
+void remove_parts(cdouble* vector, const cmatrix& basis, int columns, int rows,
+                  cdouble* parts = nullptr);
+
+//! The real and imaginary parts in turn. Eigen is much quicker on these than on complex numbers.
+template <class Matrix>
+auto as_reals(Matrix& matrix)
 {
-    Eigen::Map<cvector> rest(vector, rows);
-    for (int k = 0; k < columns; ++k) {
-        const Eigen::Map<const cvector> unit(&basis(0, k), rows);
-        const cdouble part = unit.dot(rest);
-        rest -= part * unit;
-        if (parts)
-            parts[k] = part;
-    }
+    using real = std::conditional_t<std::is_const_v<Matrix>, const double, double>;
+    return rvector::Map(reinterpret_cast<real*>(matrix.data()), 2 * matrix.size());
 }
 
 //! The mean of x x^H over the columns of x.
