@@ -32,8 +32,7 @@ find_package(Gnuradio 3.10 REQUIRED COMPONENTS fft)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(nlohmann_json REQUIRED)
 find_package(LibArchive REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3f)
+find_package(FFTW3f REQUIRED) # by GNU Radio's module, which knows whether it has threads
 find_package(Threads REQUIRED)
 include(GNUInstallDirs)
 

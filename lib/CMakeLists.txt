@@ -12,6 +12,6 @@ target_include_directories(gnuradio-subspace
 target_link_libraries(gnuradio-subspace
     PUBLIC gnuradio::gnuradio-runtime Eigen3::Eigen
     PRIVATE gnuradio::gnuradio-fft nlohmann_json::nlohmann_json LibArchive::LibArchive
-            PkgConfig::FFTW Threads::Threads)
+            fftw3f::fftw3f Threads::Threads)
 set_target_properties(gnuradio-subspace PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

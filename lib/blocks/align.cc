@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "aligned_input.h"
 #include "common/require.h"
+#include "deep_buffers.h"
 
 #include <gnuradio/io_signature.h>
 #include <gnuradio/subspace/align.h>
@@ -27,8 +28,7 @@ public:
         set_relative_rate(1, aligner::ahead +
                                  (1 << 18) /
                                      channels); // only makes the upstream buffers that much larger
-        for (int port = 0; port < channels; ++port)
-            set_min_output_buffer(port, 2L * aligner::ahead);
+        deepen_outputs(*this, channels, 2L * aligner::ahead);
         set_tag_propagation_policy(TPP_DONT);
     }
 
@@ -78,6 +78,12 @@ public:
     {
         const std::lock_guard lock(d_mutex);
         d_input.start();
+        return true;
+    }
+
+    bool stop() override
+    {
+        keep_outputs_deep(*this);
         return true;
     }
 

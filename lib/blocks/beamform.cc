@@ -25,7 +25,7 @@ public:
           d_channels(channels), d_result(channels), d_former(channels, waveforms),
           d_fresh(channels), d_tagged(waveforms)
     {
-        deepen_outputs(waveforms, 1 << 18);
+        deepen_outputs(*this, waveforms, 1 << 18);
     }
 
 private:

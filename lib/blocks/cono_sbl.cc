@@ -33,7 +33,7 @@ public:
               return band_recovery(d_array, d_region, ports, span.band, span.bands);
           })
     {
-        deepen_outputs(1, 128);
+        deepen_outputs(*this, 1, 128);
         message_port_register_out(d_results_port);
     }
 

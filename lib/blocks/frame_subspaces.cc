@@ -119,10 +119,7 @@ private:
         d_call_span = windows * window;
         const bool waits = d_call_span * channels <= most_buffered && settings.bands == 1;
         set_relative_rate(1, aligner::ahead + (waits ? d_call_span : samples_a_call / channels));
-        const std::size_t items =
-            std::min(windows * items_a_window, 4 * item_bytes_a_call / size + 1);
-        for (const int port : { 0, 1 }) // the call for all ports logs to standard output
-            set_min_output_buffer(port, static_cast<long>(2 * items));
+        deepen_outputs(*this, 2, 2 * windows * items_a_window, 8 * item_bytes_a_call);
     }
 
     void begin_run() override

@@ -19,7 +19,7 @@ public:
           d_bands([this] { return band_noise(d_channels, d_given, d_training_windows); })
     {
         // A deep buffer lets the solver take many windows a call, and shows when it falls behind.
-        deepen_outputs(1, 128);
+        deepen_outputs(*this, 1, 128);
         const pmt::pmt_t port = pmt::intern("train");
         message_port_register_in(port);
         set_msg_handler(port, [this](const pmt::pmt_t& message) { obey(message); });

@@ -38,7 +38,7 @@ public:
               return band{ order_fitter(channels), {} };
           })
     {
-        deepen_outputs(1, 256);
+        deepen_outputs(*this, 1, 256);
         message_port_register_out(d_decisions_port);
         message_port_register_out(d_bursts_port);
     }

@@ -11,13 +11,10 @@ namespace gr::subspace {
 
 queued_block::queued_block() { set_tag_propagation_policy(TPP_DONT); }
 
-void queued_block::deepen_outputs(int ports, int items)
+bool queued_block::stop()
 {
-    constexpr int most_bytes = 1 << 21;
-    for (int port = 0; port < ports; ++port) // the call for all ports logs to standard output
-        set_min_output_buffer(port,
-                              std::clamp(most_bytes / output_signature()->sizeof_stream_item(port),
-                                         8, std::max(items, 8)));
+    keep_outputs_deep(*this);
+    return true;
 }
 
 bool queued_block::start()

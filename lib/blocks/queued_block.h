@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "deep_buffers.h"
 #include <gnuradio/block.h>
 #include <gnuradio/io_signature.h>
 #include <gnuradio/subspace/failure_record.h>
@@ -33,15 +34,13 @@ class queued_block : virtual public gr::block, virtual public failure_record
 {
 public:
     bool start() final;
+    bool stop() final;
     void forecast(int noutput_items, gr_vector_int& required) final;
     int general_work(int noutput_items, gr_vector_int& available, gr_vector_const_void_star& in,
                      gr_vector_void_star& out) final;
 
 protected:
     queued_block();
-
-    //! Each call wakes the blocks on either side, so roomy buffers save much of their time.
-    void deepen_outputs(int ports, int items);
 
     //! A start or an unlock empties GNU Radio's buffers and numbers the items from 0 again, so what
     //! is left of the last run has to go.

@@ -19,7 +19,7 @@ public:
                                        [this](const mean_projector& mean) { emit(0, mean); });
           })
     {
-        deepen_outputs(1, 256);
+        deepen_outputs(*this, 1, 256);
     }
 
 private:

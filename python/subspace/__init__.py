@@ -5,6 +5,7 @@ Start with the blocks `sensing` and `recovery`, or with `sense` and `find_source
 of [channels, samples]. `Array` describes the antennas, and `Scene` simulates what they receive.
 """
 
+import importlib
 import typing
 
 from .subspace_python import *  # noqa: F401,F403
@@ -17,5 +18,4 @@ else:
         """Loads Qt only for those who ask for the display."""
         if name != "display":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from .qt.display import display
-        return display
+        return importlib.import_module(".qt.display", __name__).display

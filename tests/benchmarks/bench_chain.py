@@ -49,7 +49,8 @@ def extras(report):
         channels = [{"gain_db": 0.01 * c, "phase_deg": 0.1 * c, "delay_samples": delay * c}
                     for c in range(5)]
         with tempfile.NamedTemporaryFile("w") as file:
-            json.dump({"format": "gr-subspace calibration", "version": 1, "channels": channels}, file)
+            json.dump({"format": "gr-subspace calibration", "version": 1, "channels": channels},
+                      file)
             file.flush()
             report.rate(f"a calibration of {name}",
                         partial(chain_rate, x, total, BEARINGS, calibration=file.name), UNIT)

@@ -49,7 +49,8 @@ def large_file(report):
     x = scene(CHANNELS, 3, PIECE)
     inputs, in_memory = write_sigmf("large", x, "ci16_le", 64), np.tile(x, 16)
     report.ratio("over subspace.sense in memory", partial(command_rate, inputs, 64),
-                 lambda: 16 * PIECE / cpu_seconds(lambda: subspace.sense(in_memory)) / 1e6, 0.7, UNIT)
+                 lambda: 16 * PIECE / cpu_seconds(lambda: subspace.sense(in_memory)) / 1e6, 0.7,
+                 UNIT)
     report.rate("resident memory", lambda: usage("sense", *inputs)[1], "MB")
     report.rate("the same on a tenth of the file",
                 lambda: usage("sense", *write_sigmf("tenth", x, "ci16_le", 6))[1], "MB")

@@ -70,7 +70,8 @@ def numpy_call(report):
             times = max(256 // (n * windows), 1)
 
             def rate(call):
-                return times * x.shape[1] / cpu_seconds(lambda: [call() for _ in range(times)]) / 1e6
+                return times * x.shape[1] / cpu_seconds(lambda: [call()
+                                                                 for _ in range(times)]) / 1e6
 
             report.ratio(f"{n} channels, {windows} windows",
                          partial(rate, partial(subspace.sense, x)),
@@ -82,7 +83,8 @@ def threads(report):
     report.heading("Two threads over one, by the clock on the wall")
     for name, n, bands in ("32 channels", 32, 1), ("64 sub-bands of 5 channels", 5, 64):
         x = scene(n, 3, 2**21 if bands > 1 else 2**20)
-        one, two = ([d.to_json() for d in subspace.sense(x, bands=bands, threads=t)] for t in (1, 2))
+        one, two = ([d.to_json() for d in subspace.sense(x, bands=bands, threads=t)]
+                    for t in (1, 2))
         assert one == two
         total = 100 * 1024 * n * bands
         rate = partial(sensing_rate, x, total, 3, wall_seconds, bands=bands)
@@ -94,7 +96,8 @@ def other_shapes(report):
     for n in 2, 3, 7, 13, 128:
         sources = min(n - 1, 3)
         x = scene(n, sources)
-        report.ratio(f"{n} channels, over the BLAS block", partial(sensing_rate, x, length_for(n), sources),
+        report.ratio(f"{n} channels, over the BLAS block",
+                     partial(sensing_rate, x, length_for(n), sources),
                      partial(blas_rate, x, length_for(n, 0.2)), unit=UNIT)
     x = scene(5, 2)
     for name, total, settings in (

@@ -123,7 +123,8 @@ def dictionaries(report):
                     for seed in range(count)]
 
         def ours(problem):
-            return subspace.recover_sparse(problem.y, problem.dictionary, problem.noise_covariance).x
+            return subspace.recover_sparse(problem.y, problem.dictionary,
+                                           problem.noise_covariance).x
 
         mine, theirs = (np.mean([problem.error_db(solve(problem)) for problem in problems])
                         for solve in (ours, by_em))
@@ -137,7 +138,8 @@ def elevation(report):
     report.heading("find_sources in azimuth and elevation, cold")
     for n in 5, 16, 48:
         array = subspace.Array.uca(n, 0.08 * n)
-        emitters = [subspace.Emitter(30, 10, elevation_deg=40), subspace.Emitter(-100, 5, elevation_deg=25)]
+        emitters = [subspace.Emitter(30, 10, elevation_deg=40),
+                    subspace.Emitter(-100, 5, elevation_deg=25)]
         x = subspace.Scene(array, emitters).generate(400)
         search = partial(subspace.find_sources, array=array, elevation=(0, 90))
         assert np.allclose([s.elevation_deg for s in search(x).sources], [40, 25], atol=2)

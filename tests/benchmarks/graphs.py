@@ -18,7 +18,8 @@ def length_for(channels, scale=1.0):
 
 def scene(channels, sources, samples=None):
     """Emitters of unequal power on a line array."""
-    emitters = [subspace.Emitter(azimuth, 15 - 4 * k) for k, azimuth in enumerate(BEARINGS[:sources])]
+    emitters = [subspace.Emitter(azimuth, 15 - 4 * k)
+                for k, azimuth in enumerate(BEARINGS[:sources])]
     array = subspace.Array.ula(channels)
     return subspace.Scene(array, emitters, seed=7).generate(samples or max(2**18, 2048 * channels))
 

@@ -32,7 +32,8 @@ def test_the_mean_minimises_the_distance_between_projectors(seed):
     assert mean.basis.conj().T @ mean.basis == pytest.approx(np.eye(mean.order), abs=1e-12)
 
 
-@pytest.mark.parametrize("k, n, midpoint", [(3, 30, -10.75), (3, 10, -8.25), (6, 40, -9.44), (10, 50, -8.69)])
+@pytest.mark.parametrize("k, n, midpoint",
+                         [(3, 30, -10.75), (3, 10, -8.25), (6, 40, -9.44), (10, 50, -8.69)])
 def test_the_order_jumps_from_zero_to_k(k, n, midpoint):
     rng = np.random.default_rng(n)
 
@@ -44,7 +45,8 @@ def test_the_order_jumps_from_zero_to_k(k, n, midpoint):
 
 
 @pytest.mark.parametrize("snr_db, mean, deviation", [
-    (-200, 0.0855, 0.00021), (-10, 0.06523, 0.00094), (0, 0.01496, 0.00037), (10, 0.00169, 0.00004)])
+    (-200, 0.0855, 0.00021), (-10, 0.06523, 0.00094), (0, 0.01496, 0.00037),
+    (10, 0.00169, 0.00004)])
 def test_the_spread_falls_with_the_snr(snr_db, mean, deviation):
     rng = np.random.default_rng(3)
     spreads = [noisy_mean(rng, 3, 30, 20, snr_db).spread / 30 for _ in range(100)]
@@ -76,7 +78,8 @@ def scene_of_moving_emitters():
     return subspace.Scene(subspace.Array.ula(4), emitters, seed=2).generate(6 * 4096)
 
 
-@pytest.mark.parametrize("averaging, hop", [("block", 16), ("sliding", 1), ("sliding", 5), ("exponential", 4)])
+@pytest.mark.parametrize("averaging, hop",
+                         [("block", 16), ("sliding", 1), ("sliding", 5), ("exponential", 4)])
 def test_windows_weigh_the_frames_as_documented(averaging, hop):
     x = scene_of_moving_emitters()
     frames = x.astype(complex).reshape(4, -1, 256).transpose(1, 0, 2)
@@ -85,7 +88,8 @@ def test_windows_weigh_the_frames_as_documented(averaging, hop):
 
     decisions = subspace.sense(x, averaging=averaging, hop=hop, dimension=1, noise=flat_noise())
     ends = sorted({*range(16, 97, hop), 96})
-    assert [(d.sample_start, d.sample_count) for d in decisions] == [(256 * (e - 16), 4096) for e in ends]
+    assert [(d.sample_start, d.sample_count) for d in decisions] == [(256 * (e - 16), 4096)
+                                                                     for e in ends]
     for decision, end in zip(decisions, ends):
         age = np.arange(end)[::-1]
         weights = (15 / 17) ** age if averaging == "exponential" else 1.0 * (age < 16)
@@ -139,7 +143,8 @@ def test_the_textbook_rules_match_their_definitions():
     for _ in range(60):
         n, snapshots = rng.integers(3, 12), rng.integers(20, 300)
         k = rng.integers(0, n)
-        x = noise(rng, n, k) * 10 ** rng.uniform(-1, 1, k) @ noise(rng, k, snapshots) + noise(rng, n, snapshots)
+        signatures = noise(rng, n, k) * 10 ** rng.uniform(-1, 1, k)
+        x = signatures @ noise(rng, k, snapshots) + noise(rng, n, snapshots)
         values = np.linalg.svd(x, compute_uv=False) ** 2
         for rule, order in reference_orders(values, snapshots).items():
             assert subspace.estimate_order(values, snapshots, rule) == order, rule

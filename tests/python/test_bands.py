@@ -21,7 +21,8 @@ def in_band(band, bands, azimuth, power_db, waveform="noise", width=0.7):
 def test_five_antennas_find_twelve_emitters():
     places = [2, 5, 7, 9, 12, 12, 16, 19, 22, 23, 27, 30]
     azimuths = [-50, 20, -10, 45, -30, 25, 0, 60, -20, 35, 10, -45]
-    emitters = [in_band(band, 32, azimuth, 35 if band == 22 else -5, "tone" if band == 9 else "noise")
+    emitters = [in_band(band, 32, azimuth, 35 if band == 22 else -5, "tone"
+                        if band == 9 else "noise")
                 for band, azimuth in zip(places, azimuths)]
     decisions = occupancy(emitters, 32, windows=2, impairments="gain:2,dc")
     expected = 2 * np.bincount(places, minlength=32).tolist()

@@ -7,13 +7,15 @@ from gnuradio import subspace
 from gnuradio.subspace.figures.sensing import calibrated_rule, percent_found, percent_right
 
 
-@pytest.mark.parametrize("name", ["corr:3", "corr:3,gain:10,dc", "jam:5", "duty:10", "agc", "col:4"])
+@pytest.mark.parametrize("name",
+                         ["corr:3", "corr:3,gain:10,dc", "jam:5", "duty:10", "agc", "col:4"])
 def test_any_steady_noise_is_taken_out(name):
     for n, k in (4, 0), (4, 2), (8, 3):
         assert percent_right([calibrated_rule], name, n, k, 40)[0] >= 97
 
 
-@pytest.mark.parametrize("n, k, best_pooled_db", [(2, 1, -10.6), (4, 1, -15.6), (4, 3, -12.2), (8, 1, -19.8)])
+@pytest.mark.parametrize("n, k, best_pooled_db",
+                         [(2, 1, -10.6), (4, 1, -15.6), (4, 3, -12.2), (8, 1, -19.8)])
 def test_sensitivity_is_within_a_decibel_of_the_best_pooled_rule(n, k, best_pooled_db):
     assert percent_found(calibrated_rule, n, k, 150, best_pooled_db + 1) >= 90
 

@@ -65,7 +65,8 @@ def test_every_format_gives_the_same_result():
 
 
 def test_units_of_frequency_length_and_time():
-    found = decisions("recover", "scene", "--freq", "433.92M", "--rate", "2M", "--window", "8.192ms",
+    found = decisions("recover", "scene", "--freq", "433.92M", "--rate", "2M", "--window",
+                      "8.192ms",
                       "--array", "ula:34.545cm", "--sector", "-60:60")
     assert_bearings(found, [-20, 35], 2)
     assert (found[1]["frequency_hz"], found[1]["sample_start"]) == (433.92e6, 16384)

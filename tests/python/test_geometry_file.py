@@ -13,7 +13,7 @@ POSITIONS = [[0, 0.5, 0], [-1.25, 0, 0], [2, -0.5, 0]]
         "x,y,z\n0,0.5,0\n-1.25,0,0\n2,-0.5,0\n",
         "\ufeffX;Y;Z\r\n0;0,5;0\r\n;;\r\n-1,25;0;0\r\n\r\n2;-0,5;0\r\n;;\r\n",
         "0;0,5\r\u22121,25;0\r2;-0,5\r",
-        'Roof array, 2024\n\n"x (m)","y (m)"\n"0","0,5"\n"-1,25","0"\n"2","-0,5"\nmeasured by tape\n',
+        'Roof, 2024\n\n"x (m)","y (m)"\n"0","0,5"\n"-1,25","0"\n"2","-0,5"\nmeasured by tape\n',
         "sep=;\nAntenna;y [cm];x [mm];Note\n1;50;0;left\n2;0;-1250;\n3;-50;2000;\n",
         "element\tahead\tleft\n1\t0\t0,5\n2\t-1,25\t0\n3\t2\t-0,5\n",
         "# x y z\n0.0e+00  5.0e-01 0\n# moved\n-1.25 0 0\n+2 -0.5 0\n",

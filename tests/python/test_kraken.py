@@ -14,9 +14,6 @@ from signals import noise, samples_of, sinks_on, tags_of
 X = 0.2 * noise(np.random.default_rng(1), 4, 5, 3000).astype(np.complex64)
 
 
-
-
-
 def source_for(listener, channels=5, **settings):
     return subspace.kraken_source(channels, f"kraken://127.0.0.1:{listener.port}", **settings)
 

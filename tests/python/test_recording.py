@@ -68,7 +68,7 @@ def play(source, channels):
 def check(paths, x, warning=None):
     recording = subspace.Recording(paths)
     np.testing.assert_array_equal(recording.read(), x)
-    np.testing.assert_array_equal(recording.read(len(x[0]) // 3, 7), x[:, len(x[0]) // 3 :][:, :7])
+    np.testing.assert_array_equal(recording.read(len(x[0]) // 3, 7), x[:, len(x[0]) // 3:][:, :7])
     assert warning in " ".join(recording.warnings) if warning else not recording.warnings
     return recording
 
@@ -113,7 +113,7 @@ def test_members_take_their_channel_index_and_phase_offset(tmp_path):
     for name, c in zip("abc", [2, 0, 1]):
         captures = [{"core:sample_start": 0, "spatial:phase_offset": 90 * c}]
         index = {"spatial:channel_index": c}
-        write_sigmf(tmp_path / name, x[c : c + 1] * 1j**c, captures=captures, extra=index)
+        write_sigmf(tmp_path / name, x[c:c + 1] * 1j**c, captures=captures, extra=index)
     np.testing.assert_allclose(subspace.Recording(archive(tmp_path)).read(), x, atol=1e-6)
 
 
@@ -175,7 +175,7 @@ def test_one_raw_file_per_channel(tmp_path):
 
 def test_heimdall_files(tmp_path):
     x = scene(5, 1200)
-    frames = [v1_frame(x[:, 100 * i :][:, :100], i + (i > 5)) for i in range(12)]
+    frames = [v1_frame(x[:, 100 * i:][:, :100], i + (i > 5)) for i in range(12)]
     frames.insert(6, v1_frame(x, 6, kind=3))
     for i, frame in enumerate(frames):
         (tmp_path / f"run_{i}.iqf").write_bytes(frame + bytes(4096))

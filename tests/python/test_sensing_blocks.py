@@ -31,7 +31,8 @@ def spans(decisions):
 
 
 def stamp(offset, seconds):
-    return tag(offset, "rx_time", pmt.make_tuple(pmt.from_uint64(int(seconds)), pmt.from_double(seconds % 1)))
+    return tag(offset, "rx_time",
+               pmt.make_tuple(pmt.from_uint64(int(seconds)), pmt.from_double(seconds % 1)))
 
 
 @pytest.mark.parametrize("name, settings", [
@@ -70,13 +71,15 @@ def test_decisions_carry_time_and_frequency_and_a_true_stamp_is_no_gap():
             stamp(5000, start + 5000 / RATE), tag(5000, "rx_freq", 433e6)]
     decisions = decide(scene(3 * WINDOW), tags)
     assert spans(decisions) == [(k * WINDOW, WINDOW) for k in range(3)]
-    assert [d.time_s - start for d in decisions] == pytest.approx(np.arange(3) * WINDOW / RATE, abs=1e-6)
+    assert [d.time_s - start
+            for d in decisions] == pytest.approx(np.arange(3) * WINDOW / RATE, abs=1e-6)
     assert {d.frequency_hz for d in decisions} == {433e6}
 
 
 @pytest.mark.parametrize("averaging", ["block", "sliding"])
 @pytest.mark.parametrize("event", [
-    stamp(5000, 10.005010), tag(5000, "rx_freq", 2e8), tag(5000, "rx_rate", 2e6), tag(5000, "gap", "lost")])
+    stamp(5000, 10.005010), tag(5000, "rx_freq", 2e8), tag(5000, "rx_rate", 2e6),
+    tag(5000, "gap", "lost")])
 def test_no_window_spans_a_gap_or_a_retune(event, averaging):
     tags = [stamp(0, 10), tag(0, "rx_rate", RATE), tag(0, "rx_freq", 1e8), event]
     decisions = decide(scene(5000 + WINDOW), tags, averaging=averaging)
@@ -116,7 +119,8 @@ def test_bursts_get_tags_and_messages_and_the_plot_outputs_follow():
     messages = [pmt.to_python(bursts.get_message(k)) for k in range(bursts.num_messages())]
     assert [(m["event"], m["sample"]) for m in messages] == edges
     assert messages[0]["time_s"] == pytest.approx(5 + edges[0][1] / RATE)
-    assert [(t.offset, str(t.key)) for t in count.tags()] == [(k, e) for k, (e, _) in zip((1, 2, 4, 5), edges)]
+    assert [(t.offset, str(t.key))
+            for t in count.tags()] == [(k, e) for k, (e, _) in zip((1, 2, 4, 5), edges)]
 
 
 def test_a_quiet_tag_teaches_the_noise_until_a_retune():

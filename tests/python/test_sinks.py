@@ -78,11 +78,13 @@ def test_csv_has_a_row_for_each_source_or_empty_window(tmp_path):
 
 def test_krakens_bearing_is_clockwise_and_its_lobe_is_not(tmp_path):
     path = tmp_path / "DOA_value.html"
-    sink, _ = write(subspace.recovery(ARRAY), emitters(-70), path, "recovery_result", format="kraken")
+    sink, _ = write(subspace.recovery(ARRAY), emitters(-70), path, "recovery_result",
+                    format="kraken")
     line = path.read_text().splitlines(keepends=True)[0]
     fields = line.split(", ")
     assert len(fields) == 377 and line.endswith(" \n")
-    assert fields[:2] == [f"{START}255", "290"] and fields[4:8] == ["433000000", "UCA", "5", "NOCALL"]
+    assert fields[:2] == [f"{START}255", "290"] and fields[4:8] == ["433000000", "UCA", "5",
+                                                                    "NOCALL"]
     lobe = np.array(fields[17:], float)
     assert (lobe.argmax(), lobe.min()) == (70, 0)
     with pytest.raises(ValueError, match="without commas"):
@@ -93,7 +95,7 @@ def test_annotations_mark_when_and_where_the_band_is_occupied(tmp_path):
     rng = np.random.default_rng(2)
     window = 4 * 5120
     x = noise(rng, 5, 6 * window)
-    x[:, window : 4 * window] += np.outer(ARRAY.steering(9), band(rng, 3 * window, 0.1, 0.25))
+    x[:, window:4 * window] += np.outer(ARRAY.steering(9), band(rng, 3 * window, 0.1, 0.25))
     path = tmp_path / "map.sigmf-meta"
     write(subspace.sensing(5, frame_len=320, bands=4), x, path, format="sigmf")
     document = json.loads(path.read_text())
@@ -135,7 +137,8 @@ def fill_the_disk(folder):
 
 def test_a_recording_that_fills_the_disk_stays_readable(tmp_path):
     script = f"from test_sinks import *; fill_the_disk(Path({str(tmp_path)!r}))"
-    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, check=True, timeout=60)
+    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, check=True,
+                   timeout=60)
     recording = subspace.Recording(tmp_path / "x")
     assert recording.samples > 20_000 and not recording.warnings
 

@@ -142,7 +142,7 @@ def run(options: Namespace) -> None:
             from . import plots
             plots.save(plots.run_picture(summary, pipeline.recovered, text.heading(source)),
                        options.plot)
-        written = filter(None, [*files.values(), options.map, options.plot])
+        written = [path for path in (*files.values(), options.map, options.plot) if path]
         if for_people:
             print("", *text.summary_lines(summary), *notes, *(f"Wrote {path}" for path in written),
                   sep="\n")

@@ -59,7 +59,7 @@ def lines(source: Input, summary: Optional[native.RunSummary]) -> Iterator[str]:
         rows.insert(-1, ["Start", start.isoformat(" ", "milliseconds")])
     yield source.name
     yield from text.table(rows)
-    for index, position in enumerate(source.array.positions if source.array else []):
+    for index, position in enumerate(source.array.positions.tolist() if source.array else []):
         yield f"  {index:5}" + "".join(f"{length + 0.0:11.4f}" for length in position)
     if summary:
         yield f"\nHealth, from the first {summary.columns[-1].sample_end} samples:"

@@ -31,8 +31,8 @@ def make_emitter(given: dict[str, Any], sample_rate: float) -> native.Emitter:
 def run(options: Namespace) -> None:
     if options.noise_only and options.source:
         options.usage_error("--noise-only excludes --source and --jammer")
-    given = [] if options.noise_only else options.source or map(values.emitter, USUAL_SOURCES)
-    emitters = [make_emitter(source, options.rate) for source in given]
+    usual = [values.emitter(source) for source in USUAL_SOURCES if not options.noise_only]
+    emitters = [make_emitter(source, options.rate) for source in options.source or usual]
     array = build_array(options.array, options.channels, options.freq)
     samples = max(1, options.duration.samples(options.rate))
     scene = native.scene_source(array, emitters, options.impair, options.seed, options.take,

@@ -102,7 +102,8 @@ def health_lines(summary: RunSummary) -> Iterable[str]:
         for state, windows in channel.windows_by_state.items():
             slip = f" by {channel.last_slip_samples} samples" if state == "slipped" else ""
             if state != "ok":
-                lines.append(f"Channel {index} is {state}{slip} in {share(windows, total)} of windows")
+                lines.append(f"Channel {index} is {state}{slip} "
+                             f"in {share(windows, total)} of windows")
     return lines or [f"All {len(summary.channels)} channels are ok"]
 
 

@@ -97,8 +97,7 @@ class RegularArray(NamedTuple):
     metres: bool
 
     def build(self, channels: int, frequency: Optional[float]) -> Array:
-        make = Array.ula if self.shape == "ula" else Array.uca
-        return make(channels, self.length, frequency, self.metres)
+        return getattr(Array, self.shape)(channels, self.length, frequency, self.metres)
 
 
 def geometry(text: str) -> "RegularArray | str":

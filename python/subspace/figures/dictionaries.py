@@ -58,7 +58,8 @@ class Problem:
         """The share of snapshots whose largest entries are the true ones."""
         truth = self.x != 0
         size = abs(x) if np.ptp(truth * 1, axis=1).any() else np.linalg.norm(x, axis=1)[:, None]
-        return float(np.mean(np.where(truth, size, np.inf).min(0) > np.where(truth, 0, size).max(0)))
+        weakest_true = np.where(truth, size, np.inf).min(0)
+        return float(np.mean(weakest_true > np.where(truth, 0, size).max(0)))
 
     def genie(self) -> Matrix:
         """The least mean square estimate from the true support and noise."""

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Random scenes of weak sources under multipath jammers, and the yardsticks for bearings in them."""
+"""Random scenes of weak sources under multipath jammers, and yardsticks for bearings in them."""
 
 from dataclasses import dataclass
 from typing import Any, Sequence
@@ -64,7 +64,8 @@ class Trial:
 
         self.jammers = np.zeros((self.elements, scenario.jammers), complex)
         for jammer in self.jammers.T:
-            jammer[:] = line_steering(self.elements, random.uniform(-90, 90, 8)) @ gaussian(random, 8)
+            paths = line_steering(self.elements, random.uniform(-90, 90, 8))
+            jammer[:] = paths @ gaussian(random, 8)
             jammer *= 10 ** (random.uniform(30, 50) / 20) / np.sqrt(np.mean(abs(jammer) ** 2))
 
     def received(self, signatures: Matrix, snapshots: int) -> Matrix:
@@ -116,7 +117,7 @@ def wanted_paths(result: Any) -> list[float]:
 
 
 def whitened_music(samples: Matrix, training: Matrix, jammers: int, count: int) -> list[float]:
-    """MUSIC after whitening by the trained noise as low rank plus a floor; it is told both ranks."""
+    """MUSIC after whitening by the trained noise as low rank plus a floor, told both ranks."""
     values, vectors = np.linalg.eigh(training @ training.conj().T)
     values[: len(values) - jammers] = values[: len(values) - jammers].mean()
     whitener = (vectors / np.sqrt(values)).conj().T

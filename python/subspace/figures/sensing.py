@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """How well the count does, beside MDL and KrakenSDR's rule, as pictures and Markdown tables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -46,7 +46,7 @@ def kraken_rule(x: np.ndarray, _scene: Scene) -> int:
 
 
 def percent_right(
-    rules: list[Rule], name: str, channels: int, sources: int, trials: int
+    rules: Sequence[Rule], name: str, channels: int, sources: int, trials: int
 ) -> np.ndarray:
     """For each rule, over fresh scenes of one window each."""
     truth = min(sources, 1) if name == "multi" else sources

@@ -49,7 +49,8 @@ def error_table(trials: float) -> str:
         errors = outcomes(solver, count, **shape)[0]
         others = (median_error_db(other, count, **shape)
                   for other in (estimated_noise("white"), Problem.genie))
-        medians = (f"{db:.1f}" if db > -80 else "exact" for db in (np.median(errors), *others))
+        levels = [float(np.median(errors)), *others]
+        medians = (f"{db:.1f}" if db > -80 else "exact" for db in levels)
         return [name, f"{100 * np.mean(errors < -80):.0f}", *medians]
 
     low_rank = estimated_noise("low_rank")

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Markdown for the measured figures."""
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 
@@ -9,7 +9,7 @@ def table(heading: list[str], rows: Iterable[list[str]]) -> str:
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
-def write_tables(path: Path, tables: dict[str, Callable[[float], str]], trials: float) -> None:
+def write_tables(path: Path, tables: Mapping[str, Callable[[float], str]], trials: float) -> None:
     path.write_text("\n".join(f"## {title}\n\n{make(trials)}" for title, make in tables.items()))
 
 

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The block that shows sensing or recovery results in a Qt window."""
 
+from typing import Any
+
 from gnuradio import gr
 from PyQt5 import QtCore, QtWidgets
 
@@ -39,7 +41,8 @@ class display(gr.hier_block2):
             grid.addWidget(self.bearings, 0, 0)
         grid.addWidget(self.eigenvalues, 1 if self.bearings else 0, 0, 1 if self.bearings else 2, 1)
         grid.addWidget(self.health, 2, 0, 1, 2)
-        for plot in filter(None, (self.timeline, self.bearings, self.eigenvalues)):
+        plots: list[Any] = [self.timeline, self.eigenvalues, self.bearings]
+        for plot in plots if self.bearings else plots[:2]:
             plot.setSizePolicy(*2 * [QtWidgets.QSizePolicy.Policy.Ignored])  # each asks for 480 px
         for index, stretch in enumerate((5, 2)):
             grid.setRowStretch(index, stretch)
@@ -52,7 +55,7 @@ class display(gr.hier_block2):
 
     def _make_room(self) -> None:
         """GRC opens a small window, and would hide most of the plots behind scroll bars."""
-        window = self._widget.window()
+        window: Any = self._widget.window()
         for area in window.findChildren(QtWidgets.QScrollArea):
             needed = area.widget().minimumSizeHint() + QtCore.QSize(40, 40)
             window.resize(window.size().expandedTo(needed))
