@@ -22,9 +22,11 @@ void make_room(Matrix& matrix, Eigen::Index rows, Eigen::Index columns)
 
 } // namespace
 
-void path_fit::pose(manifold& array, matrix_in targets, matrix_in others, double sampling)
+void path_fit::pose(manifold& array, matrix_in targets, matrix_in others, double sampling,
+                    int ghosts)
 {
     d_array = &array;
+    d_ghost_count = ghosts;
     d_size = array.size();
     d_other_count = static_cast<int>(others.cols());
     d_target_count = static_cast<int>(targets.cols());
@@ -237,8 +239,9 @@ double path_fit::freedom() const
 
 double path_fit::own_residual() const
 {
-    const double leaks = d_errors.col(0).segment(d_size, d_other_count).squaredNorm() / d_mismatch;
-    return d_residual / (1 + leaks);
+    const auto priors = d_errors.col(0).segment(d_size, d_other_count);
+    const double leaks = priors.head(d_other_count - d_ghost_count).squaredNorm() / d_mismatch;
+    return (d_residual + priors.tail(d_ghost_count).squaredNorm()) / (1 + leaks);
 }
 
 bool path_fit::is_clean(double factor) const

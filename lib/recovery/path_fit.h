@@ -17,7 +17,9 @@ class path_fit
 {
 public:
     //! `sampling` is the variance of e that the finite number of snapshots leaves on any array.
-    void pose(manifold& array, matrix_in targets, matrix_in others, double sampling);
+    //! The last `ghosts` of the others are no emitters, so no part of a target belongs to them.
+    void pose(manifold& array, matrix_in targets, matrix_in others, double sampling,
+              int ghosts = 0);
 
     //! Starts from these paths, with this guess at the mismatch.
     void place(const unit_vectors& paths, double mismatch);
@@ -66,6 +68,7 @@ private:
     manifold* d_array = nullptr;
     int d_size = 0;
     int d_other_count = 0;
+    int d_ghost_count = 0;
     int d_target_count = 0;
     double d_sampling = 0;
     double d_mismatch = 0;

@@ -11,6 +11,8 @@ constexpr int windows_between_searches = 64;
 //! An emitter far above the others is mostly noise to them, and its lesser paths cost much time.
 constexpr int paths_of_a_jammer = 3;
 
+constexpr double largest_overlap = 0.4;
+
 double sampling_variance(double snr, double snapshots) { return (1 + 1 / snr) / snapshots; }
 
 } // namespace
@@ -31,8 +33,14 @@ std::vector<resolved_emitter>& separation::run(const noise_model& model, manifol
         return d_emitters;
 
     const bool followed = same_shape && d_warm_windows > 0 && follow();
-    if (!followed)
+    if (!followed) {
+        d_most_paths = max_paths;
         solve_afresh();
+        if (two_share_their_paths()) {
+            d_most_paths = 1;
+            solve_afresh();
+        }
+    }
     polish_jointly();
     decorrelate();
     finish();
@@ -86,12 +94,15 @@ void separation::complete_mixing()
     }
 }
 
-void separation::pose(int j)
+// The first `left_out` emitters are not among the others.
+void separation::pose(int j, int left_out)
 {
     set_product(d_signatures.leftCols(rank()), d_model->signal.leftCols(rank()), d_mixing);
     const Eigen::Index others = d_signatures.cols() - 1;
     d_others.leftCols(j) = d_signatures.leftCols(j);
     d_others.middleCols(j, others - j) = d_signatures.rightCols(others - j);
+    d_others.leftCols(left_out).setZero();
+
     // A ghost bends a signature by the ratio of their powers, so it hardly touches its parent's.
     const double energy = d_signatures.col(j).squaredNorm();
     for (auto ghost : d_others.middleCols(rank() - 1, d_model->ghost_rank).colwise())
@@ -101,7 +112,8 @@ void separation::pose(int j)
     for (int i = 0; i < rank(); ++i)
         sampling +=
             std::norm(d_mixing(i, j)) * sampling_variance(d_model->snr(i), d_model->snapshots);
-    d_fit.pose(*d_array, d_signatures.col(j), d_others.leftCols(others), sampling);
+    d_fit.pose(*d_array, d_signatures.col(j), d_others.leftCols(others), sampling,
+               d_model->ghost_rank);
 }
 
 // Takes out of emitter j what its fit puts down to the others.
@@ -126,11 +138,22 @@ void separation::search(int j)
 {
     // Each path uses up a complex gain and its angles, and something must be left to test it by.
     const double room = (d_array->elements() - rank()) / (1 + d_array->angles() / 2.0);
-    pose(j);
-    d_search.run(d_fit, std::clamp(static_cast<int>(room), 1,
-                                   overpowers(j) ? paths_of_a_jammer : max_paths));
-    d_emitters[j].evidence = d_search.evidence();
-    absorb(j);
+    const int most_paths =
+        std::clamp(static_cast<int>(room), 1,
+                   std::min(d_most_paths, overpowers(j) ? paths_of_a_jammer : max_paths));
+    d_rest = d_mixing.col(j);
+    for (const int left_out : { 0, j }) {
+        d_mixing.col(j) = d_rest;
+        pose(j, left_out);
+        d_search.run(d_fit, most_paths);
+        d_emitters[j].evidence = d_search.evidence();
+        absorb(j);
+        // A fit that leans on the earlier emitters has found one of them again. Their waveforms are
+        // independent of this one, so it has to do without them.
+        if (d_mixing.leftCols(j).adjoint().lazyProduct(d_mixing.col(j)).squaredNorm() <
+            largest_overlap)
+            return;
+    }
 }
 
 void separation::refit(int j)
@@ -172,6 +195,21 @@ void separation::solve_afresh()
         else
             search(j);
     }
+}
+
+// Then they are mixtures of two sources with one path each.
+bool separation::two_share_their_paths() const
+{
+    for (int j = 1; j < rank(); ++j)
+        for (int k = 0; k < j; ++k) {
+            int shared = 0;
+            for (const unit_vector& first : d_emitters[j].paths)
+                for (const unit_vector& second : d_emitters[k].paths)
+                    shared += (first - second).norm() * d_array->sharpness() < 0.15;
+            if (shared > 1)
+                return true;
+        }
+    return false;
 }
 
 // Refits the last window's emitters. False if the scene has changed by more than a drift.

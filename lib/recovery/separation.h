@@ -32,12 +32,13 @@ private:
     double locate(int j, matrix_in signature);
     void start_trained();
     void complete_mixing();
-    void pose(int j);
+    void pose(int j, int left_out = 0);
     void absorb(int j);
     bool overpowers(int j) const;
     void search(int j);
     void refit(int j);
     void solve_afresh();
+    bool two_share_their_paths() const;
     bool follow();
     void polish_jointly();
     void decorrelate();
@@ -49,6 +50,7 @@ private:
     std::vector<reference> d_references; //!< from the last fresh solution
     int d_warm_windows = 0;              //!< that may still follow it
     int d_last_trained = 0;
+    int d_most_paths = max_paths;
 
     path_fit d_fit;
     path_search d_search;

@@ -58,6 +58,7 @@ dimension_test dimension_test::tracy_widom(int n, double snapshots, double quant
                                            double tolerance)
 {
     // With few snapshots the law's edge passes the whole trace, though noise never gets that far.
+    // The smallest eigenvalue's edge then gives the better bound.
     constexpr double widest_bound = 1000;
     dimension_test test;
     for (int j = 0; j + 1 < n; ++j) {
@@ -66,7 +67,9 @@ dimension_test dimension_test::tracy_widom(int n, double snapshots, double quant
         const double edge = std::sqrt(count) + std::sqrt(p);
         const double width = edge * std::cbrt(1 / std::sqrt(count) + 1 / std::sqrt(p));
         const double largest = (edge * edge + quantile * width) / count;
-        const double bound = largest < p ? largest * (p - 1) / (p - largest) : widest_bound;
+        const double by_trace = largest < p ? largest * (p - 1) / (p - largest) : widest_bound;
+        const double lower_edge = std::max(std::sqrt(count) - std::sqrt(p) - 1, 0.0);
+        const double bound = std::min(by_trace, largest * count / (lower_edge * lower_edge));
         test.d_bounds.push_back(count < p + 1 ? HUGE_VAL
                                               : std::min(bound, widest_bound) * tolerance);
     }

@@ -2,6 +2,7 @@
 #include "frame_stream.h"
 
 #include "common/require.h"
+#include "mirror_images.h"
 
 #include <gnuradio/subspace/array/aligned_copy.h>
 #include <gnuradio/subspace/sensing/sense.h>
@@ -104,7 +105,11 @@ void frame_stream::finish_window(const sample* const* in_place, std::size_t offs
     const int frames = std::max(static_cast<int>(length / *d_settings.frame_len), 1);
     if (in_place == nullptr)
         d_store.rows(0); // allocates, before the workers ask
-    d_pool.for_each(d_settings.bands, [&](int band, int worker) {
+    const int bands = d_settings.bands;
+    d_pool.for_each((bands - 1) / 2, [&](int pair, int /*worker*/) {
+        cancel_mirror_image(d_store, bands / 2 + 1 + pair, bands, d_n, length);
+    });
+    d_pool.for_each(bands, [&](int band, int worker) {
         const sample_window samples{ in_place ? in_place : d_store.rows(band), offset, length,
                                      frames };
         d_analysers[worker].analyse(samples, d_rules, d_bands[band],

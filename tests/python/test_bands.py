@@ -42,6 +42,16 @@ def test_a_strong_tone_shows_in_its_own_band_alone(bands):
         assert busy.frequency_hz == pytest.approx(433e6 + 1e6 * (band - bands // 2) / bands)
 
 
+@pytest.mark.parametrize("bands", [7, 16])
+@pytest.mark.parametrize("power_db", [0, 10, 40])
+def test_an_iq_image_is_no_emitter_but_a_weak_one_in_the_mirror_band_is(bands, power_db):
+    above, below = bands // 2 + 2, bands // 2 - 2
+    emitters = [in_band(above, bands, 30, power_db), in_band(below, bands, -10, -10)]
+    for count, expected in (1, [above]), (2, [below, above]):
+        decisions = occupancy(emitters[:count], bands, impairments="iq")
+        assert [d.band for d in decisions for _ in range(d.count)] == expected
+
+
 def test_a_tone_on_the_edge_between_two_bands_is_not_lost():
     decisions = occupancy([Emitter(10, 0, "tone", offset=1.5 / 8)], 8)
     assert [d.band for d in decisions if d.count] == [5, 6]

@@ -81,6 +81,17 @@ def test_any_array_in_azimuth_and_elevation(seed):
     np.testing.assert_allclose([(s.azimuth_deg, s.elevation_deg) for s in found], truth, atol=0.5)
 
 
+def test_two_equal_sources_never_share_one_bearing_on_a_small_circle():
+    circle = Array.uca(5, 0.35)
+    for seed in range(300):
+        random = np.random.default_rng(seed)
+        truth = random.uniform(-170, 0) + np.array([0, random.uniform(45, 170)])
+        emitters = [Emitter(azimuth, random.uniform(20, 24), "qpsk", bandwidth=0.1,
+                            offset=random.uniform(-0.1, 0.1)) for azimuth in truth]
+        x = subspace.Scene(circle, emitters, "skew:0.1", seed).generate(5120)
+        assert azimuths(find_sources(x, circle)) == pytest.approx(truth, abs=5), seed
+
+
 def test_mirror_images_and_grating_lobes_are_reported_and_a_sector_picks_one():
     sparse = Array.ula(6, 1.0)
     x = subspace.Scene(sparse, [Emitter(20, 20)]).generate(500)
