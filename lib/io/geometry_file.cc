@@ -138,7 +138,8 @@ antenna_array parse_geometry(std::string_view content, double frequency_hz)
     // A row that starts with a number is meant as a position, even if the rest is mistyped.
     const auto is_position = [](const table_row& row) {
         return (row.number_count() > 1 && filled_cells(row) - row.number_count() < 3) ||
-               (row.numbers[0] && filled_cells(row) > 1);
+               (row.numbers[0] && filled_cells(row) > 1) ||
+               (row.number_count() > 0 && boost::starts_with(row.cells[0], "#"));
     };
     while (!rows.empty() && rows.back().number_count() == 0) // notes under the table
         rows.pop_back();
@@ -147,7 +148,12 @@ antenna_array parse_geometry(std::string_view content, double frequency_hz)
         refuse("has no rows of 2 or 3 numbers");
     require_range("the number of positions", rows.cend() - first, 2, max_channels);
 
-    const geometry_columns columns = find_columns(rows, first);
+    geometry_columns columns = find_columns(rows, first);
+    const auto has_height = [z = static_cast<std::size_t>(columns.index[2])](const table_row& row) {
+        return z < row.cells.size() && !row.cells[z].empty();
+    };
+    if (std::none_of(first, rows.cend(), has_height))
+        columns.index[2] = -1;
     rmatrix positions = rmatrix::Zero(rows.cend() - first, 3);
     for (auto row = first; row != rows.cend(); ++row) {
         if (row->number_count() > first->number_count())

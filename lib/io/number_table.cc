@@ -20,6 +20,13 @@ std::optional<double> cell_number(std::string cell)
     return parse_number(cell);
 }
 
+//! Such as #DIV/0!, #NAME? or #N/A.
+bool is_spreadsheet_error(const std::string& cell)
+{
+    return cell == "#N/A" ||
+           (cell.find(' ') == std::string::npos && (cell.back() == '!' || cell.back() == '?'));
+}
+
 std::vector<table_row> split_rows(const std::vector<std::string>& lines, const char* separator)
 {
     using splitter = boost::escaped_list_separator<char>;
@@ -36,7 +43,8 @@ std::vector<table_row> split_rows(const std::vector<std::string>& lines, const c
         const bool blank = std::all_of(row.cells.begin(), row.cells.end(),
                                        [](const std::string& cell) { return cell.empty(); });
         // NumPy writes its header as a comment, so one before the numbers is kept.
-        const bool comment = !blank && boost::starts_with(row.cells[0], "#");
+        const bool comment =
+            !blank && boost::starts_with(row.cells[0], "#") && !is_spreadsheet_error(row.cells[0]);
         if (comment)
             std::fill(row.numbers.begin(), row.numbers.end(), std::nullopt);
         if (!blank && !(comment && !rows.empty() && rows.back().number_count() > 1))

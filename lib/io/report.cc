@@ -105,7 +105,7 @@ void describe_result(object_builder& out, const decision& sensed)
     out.add("spread", sensed.spread);
     out.add("chordal_distance", sensed.chordal_distance);
     out.add_numbers("principal_angles_deg", sensed.principal_angles_deg.data(),
-                    std::clamp(sensed.count, 0, channels));
+                    std::clamp(sensed.angle_count, 0, channels));
     out.add_objects("channels", sensed.channels, channels, 2, describe_channel);
     out.add("trusted", span.untrusted == distrust::none);
     if (span.untrusted != distrust::none)

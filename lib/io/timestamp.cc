@@ -42,7 +42,9 @@ timestamp timestamp::now()
 timestamp timestamp::parse(const std::string& datetime, double* resolution_s)
 {
     std::tm calendar = {};
-    const char* next = ::strptime(datetime.c_str(), "%Y-%m-%dT%H:%M:%S", &calendar);
+    const char* next = ::strptime(datetime.c_str(), "%Y-%m-%d", &calendar);
+    if (next)
+        next = ::strptime(next + (*next == 'T' || *next == 't'), " %H:%M:%S", &calendar);
     timestamp time;
     double digit_s = 1;
     if (next && *next == '.')
