@@ -29,7 +29,7 @@ void calibration_keeper::set_pilot(const antenna_array& array, double azimuth_de
 void calibration_keeper::set_capture_length(int samples)
 {
     d_capture_length = require_range("calibration_samples", samples, min_calibration_samples,
-                                     (1 << 25) / d_channels);
+                                     std::floor(0x1p25 / d_channels));
     d_captured = 0;
 }
 

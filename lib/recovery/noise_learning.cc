@@ -22,6 +22,31 @@ int rank_of(const rvector& eigenvalues, double snapshots, const order_rule_setti
     return std::min(rank, static_cast<int>(eigenvalues.size()) - 1);
 }
 
+//! The data show how far the noise reaches into the atoms' span only to within `doubt`, an energy.
+//! Weak noise would get far too large a part there, so this shrinks it towards what a random
+//! direction has.
+void shrink_within_span(noise_estimate& estimate, cmatrix span, double doubt)
+{
+    const auto rows = static_cast<int>(span.rows());
+    const auto atoms = static_cast<int>(span.cols());
+    for (int k = 0; k < atoms; ++k) {
+        remove_parts(&span(0, k), span, k, rows);
+        span.col(k).normalize();
+    }
+    const hermitian_eigen eigen(estimate.covariance);
+    const double floor = eigen.values()(rows - 1);
+    cmatrix directions = eigen.vectors().leftCols(estimate.rank);
+    const rvector powers = eigen.values().head(estimate.rank).array() - floor;
+    for (int j = 0; j < estimate.rank; ++j) {
+        cvector outside = directions.col(j);
+        remove_parts(outside.data(), span, atoms, rows);
+        const double usual = powers(j) * outside.squaredNorm() * atoms / std::max(rows - atoms, 1);
+        directions.col(j) = outside + (directions.col(j) - outside) * (usual / (usual + doubt));
+    }
+    estimate.covariance = from_eigenpairs(directions, powers);
+    estimate.covariance.diagonal().array() += floor;
+}
+
 //! Sums over all snapshots, as in `sbl_solver::add_noise_moments`.
 struct noise_moments {
     noise_moments(sbl_solver& solver, const std::vector<snapshot_group>& groups)
@@ -136,6 +161,7 @@ std::optional<noise_estimate> split_signal_subspace(const cmatrix& atoms, snapsh
     cmatrix rest = covariance;
     add_product(rest, inside, inside, operand::adjoint, -1);
     noise_estimate estimate = low_rank_plus_floor(rest, snapshots, rule);
+    shrink_within_span(estimate, inside, inside.squaredNorm() / snapshots);
     estimate.covariance.diagonal().array() += least_noise;
     return estimate;
 }

@@ -105,8 +105,8 @@ void separation::pose(int j, int left_out)
 
     // A ghost bends a signature by the ratio of their powers, so it hardly touches its parent's.
     const double energy = d_signatures.col(j).squaredNorm();
-    for (auto ghost : d_others.middleCols(rank() - 1, d_model->ghost_rank).colwise())
-        ghost *= std::sqrt(std::min(1.0, ghost.squaredNorm() / energy));
+    for (Eigen::Index ghost = rank() - 1; ghost < others; ++ghost)
+        d_others.col(ghost) *= std::sqrt(std::min(1.0, d_others.col(ghost).squaredNorm() / energy));
 
     double sampling = 0;
     for (int i = 0; i < rank(); ++i)

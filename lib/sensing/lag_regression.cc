@@ -39,8 +39,7 @@ cmatrix lag_regression::explained(const cmatrix& mixtures, double ridge) const
     cmatrix loaded = d_gram;
     loaded.diagonal().array() += ridge;
     const cmatrix cross = d_cross * mixtures;
-    cmatrix filters = cross;
-    Eigen::LLT<cmatrix>(loaded).solveInPlace(filters);
+    const cmatrix filters = Eigen::LLT<cmatrix>(loaded).solve(cross);
     return filters.adjoint() * cmatrix(cross + ridge * filters);
 }
 
