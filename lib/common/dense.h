@@ -34,6 +34,14 @@ cmatrix inverse_root(matrix_in factor);
 void remove_parts(cdouble* vector, const cmatrix& basis, int columns, int rows,
                   cdouble* parts = nullptr);
 
+//! As Eigen's `normalize`, but without a complex division for each entry.
+template <class Vector>
+void make_unit(Vector&& vector)
+{
+    if (const double length = vector.norm(); length > 0)
+        vector *= 1 / length;
+}
+
 //! The real and imaginary parts in turn. Eigen is much quicker on these than on complex numbers.
 template <class Matrix>
 auto as_reals(Matrix& matrix)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "angular_view.h"
 
+#include <volk/volk.h>
+
 namespace gr::subspace {
 
 void angular_view::add_ambiguities(const resolved_emitter& emitter, manifold& array,
@@ -93,16 +95,17 @@ void angular_view::draw_spectrum(const std::vector<resolved_emitter>& emitters,
                 d_basis.col(column).head(n) = emitter.signature * std::sqrt(emitter.power);
                 d_basis(n + column, column) = 1;
                 remove_parts(&d_basis(0, column), d_basis, column, n + count);
-                d_basis.col(column++).normalize();
+                make_unit(d_basis.col(column++));
             }
         d_ring.energy(d_basis.block(0, first, n, column - first), listed ? d_listed : d_hidden);
     }
     const auto elements = static_cast<float>(array.elements());
     const float least = 1e-6F * elements;
     const auto without = elements - d_hidden.head<spectrum_points>();
-    Eigen::Array<float, spectrum_points, 1>::Map(spectrum_db.data()) =
-        (without.max(least) / (without - d_listed.head<spectrum_points>()).max(least)).log() *
-        static_cast<float>(10 / std::log(10.0));
+    auto spectrum = Eigen::Array<float, spectrum_points, 1>::Map(spectrum_db.data());
+    spectrum = without.max(least) / (without - d_listed.head<spectrum_points>()).max(least);
+    volk_32f_log2_32f(spectrum.data(), spectrum.data(), spectrum_points);
+    spectrum *= static_cast<float>(10 * std::log10(2.0));
 }
 
 } // namespace gr::subspace

@@ -49,7 +49,7 @@ void recount(const std::vector<resolved_emitter>& emitters, recovery_result& res
             column = emitter.signature;
             remove_parts(column.data(), sensed.basis, sensed.count,
                          static_cast<int>(column.size()));
-            column.normalize();
+            make_unit(column);
             sensed.eigenvalues(sensed.count++) = 1;
         }
     sensed.occupied = sensed.count > 0;

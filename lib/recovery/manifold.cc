@@ -195,10 +195,10 @@ void manifold::pick_peaks(Eigen::ArrayXf& score, float least, std::size_t most,
     const auto count = static_cast<Eigen::Index>(d_units.size());
     peaks.clear();
     while (peaks.size() < most) {
-        const float* const best = std::max_element(score.data(), score.data() + count);
-        if (!(*best >= least && *best > 0))
+        const float best = score.head(count).maxCoeff(); // vectorised only without its index
+        if (!(best >= least && best > 0))
             return;
-        peaks.push_back(d_units[best - score.data()]);
+        peaks.push_back(d_units[std::find(score.begin(), score.end(), best) - score.begin()]);
         for (Eigen::Index g = 0; g < count; ++g)
             if (score(g) >= least && in_beam(d_units[g], peaks.back()))
                 score(g) = 0;

@@ -68,7 +68,7 @@ double separation::locate(int j, matrix_in signature)
     const double outside = d_rest.squaredNorm();
     const double error = outside / (d_array->elements() - rank());
     column.array() *= snr / (snr + 30 * error);
-    column.normalize();
+    make_unit(column);
     return outside;
 }
 
@@ -77,7 +77,7 @@ void separation::start_trained()
     for (int j = 0; j < trained(); ++j) {
         const double outside = locate(j, d_model->trained.col(j));
         remove_parts(&d_mixing(0, j), d_mixing, j, rank());
-        d_mixing.col(j).normalize();
+        make_unit(d_mixing.col(j));
         d_emitters[j].paths.clear();
         d_emitters[j].mismatch = outside / (d_array->elements() - rank());
     }
@@ -90,7 +90,7 @@ void separation::complete_mixing()
         d_mixing.col(j) = cvector::Unit(rank(), dimension);
         remove_parts(&d_mixing(0, j), d_mixing, j, rank());
         if (d_mixing.col(j).squaredNorm() > 0.5 / rank())
-            d_mixing.col(j++).normalize();
+            make_unit(d_mixing.col(j++));
     }
 }
 
@@ -125,7 +125,7 @@ void separation::absorb(int j)
     for (int k = 0; k < rank(); ++k)
         if (k != j)
             d_mixing.col(j) -= d_fit.leak(k < j ? k : k - 1) * d_mixing.col(k);
-    d_mixing.col(j).normalize();
+    make_unit(d_mixing.col(j));
 }
 
 bool separation::overpowers(int j) const
@@ -177,7 +177,7 @@ void separation::solve_afresh()
             if (k > j)
                 d_kept.col(k) = d_mixing.col(k);
             remove_parts(&d_kept(0, k), d_kept, k, rank());
-            d_kept.col(k).normalize();
+            make_unit(d_kept.col(k));
             if (k > j)
                 d_mixing.col(k) = d_kept.col(k);
         }
@@ -273,7 +273,7 @@ void separation::polish_jointly()
     for (int i = 0; i < members; ++i) {
         d_work.col(i) = d_mixing.col(d_joint[i]);
         remove_parts(&d_work(0, i), d_work, i, rank());
-        d_work.col(i).normalize();
+        make_unit(d_work.col(i));
     }
     for (int i = 0; i < members; ++i)
         d_work.col(i).array() *= (snr / (snr + 1)).sqrt();
@@ -327,7 +327,7 @@ void separation::decorrelate()
         d_work = d_mixing;
         add_product(d_mixing, d_work, d_overlap, operand::plain, -1);
         for (int j = 0; j < r; ++j)
-            d_mixing.col(j).normalize();
+            make_unit(d_mixing.col(j));
     }
 }
 
