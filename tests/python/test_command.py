@@ -1,13 +1,16 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The gr-subspace command, as a user runs it."""
 import csv
+import fcntl
 import json
 import os
 import pty
 import re
 import resource
 import signal
+import struct
 import subprocess
+import termios
 from pathlib import Path
 
 import numpy as np
@@ -162,6 +165,7 @@ def test_a_closed_pipe_ends_quietly():
 
 def test_a_terminal_gets_a_progress_bar_and_ctrl_c_leaves_valid_files():
     terminal, errors = pty.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
     with start_on_a_long_file("--csv", "a.csv", "--map", "a.json", stdout=subprocess.DEVNULL,
                               stderr=errors, start_new_session=True) as process:
         wait_until(lambda: b"%" in os.read(terminal, 4096))
