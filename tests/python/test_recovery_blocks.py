@@ -206,6 +206,7 @@ def test_weights_still_meet_their_own_samples_after_an_interruption(interrupt):
         wait_until(lambda: len(done.results) > 10)
         source.set_emitters([Emitter(10, -100)])
         wait_until(lambda: done.bearings[-5:] == [[]] * 5)
+        wait_until(lambda: tags_of(done.sinks[0], "source")[-1][1] == 0)  # Beamform comes later
     finally:
         done.graph.stop()
         done.graph.wait()
