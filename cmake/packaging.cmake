@@ -24,4 +24,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "gnuradio, python3-matplotlib, python3-numpy, python3-pyqtgraph, python3-tqdm")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gir1.2-gtk-3.0")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gnuradio-dev, libeigen3-dev")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
+    ${CMAKE_CURRENT_LIST_DIR}/debian/postinst ${CMAKE_CURRENT_LIST_DIR}/debian/prerm)
 include(CPack)
