@@ -14,6 +14,7 @@ namespace gr::subspace {
 namespace {
 
 constexpr double three_db = 0.6908;
+constexpr double unequal_gains = 5;
 
 cmatrix unit_trace_inverse(const cmatrix& matrix)
 {
@@ -33,10 +34,11 @@ public:
     }
 
     //! Scoring steps that even out the eigenvalues beyond `factors`. A `bounded` fit stays within
-    //! 3 dB either way: with more freedom than equations it would swallow an emitter.
+    //! 3 dB of its start: with more freedom than equations it would swallow an emitter.
     void fit(Eigen::Index factors, bool bounded)
     {
         const Eigen::Index rest = d_covariance.rows() - factors;
+        const rvector start = d_log_powers;
         for (int pass = 0; pass < 6; ++pass) {
             const auto vectors = d_eigen.vectors().rightCols(rest);
             rvector excess =
@@ -47,9 +49,9 @@ public:
             const rvector step = information.llt().solve(vectors.cwiseAbs2() * excess);
             d_log_powers += step.cwiseMax(-1).cwiseMin(1);
             if (bounded) {
-
-                d_log_powers.array() -= (d_log_powers.maxCoeff() + d_log_powers.minCoeff()) / 2;
-                d_log_powers = d_log_powers.cwiseMax(-three_db).cwiseMin(three_db);
+                rvector moved = d_log_powers - start;
+                moved.array() -= (moved.maxCoeff() + moved.minCoeff()) / 2;
+                d_log_powers = start + moved.cwiseMax(-three_db).cwiseMin(three_db);
             }
             decompose();
             if (step.cwiseAbs().maxCoeff() < 0.01)
@@ -127,6 +129,14 @@ rvector balance_noise(const std::vector<cmatrix>& covariances, double snapshots,
             continue;
         model.start_at(guess);
         if (nearly_white.apply(model.eigenvalues()).dimension < n - 1)
+            return model.powers();
+    }
+    // Channels this far apart have unequal gains, though the emitters blur how unequal.
+    if (const rvector powers = typical.diagonal().real();
+        powers.maxCoeff() > unequal_gains * powers.minCoeff()) {
+        model.start_at(powers);
+        model.fit(n - 2, true);
+        if (exactly_white.apply(model.eigenvalues()).dimension < n - 1)
             return model.powers();
     }
     // With n - 1 emitters the last fit has only worn the weakest of them down.

@@ -31,6 +31,11 @@ def test_every_scenario_is_counted_right(name):
             assert right >= 97, (channels, k)
 
 
+@pytest.mark.parametrize("n, k", [(4, 2), (4, 3), (5, 3), (8, 6)])
+def test_gains_far_apart_with_few_channels_to_spare(n, k):
+    assert figures.percent_right([figures.default_rule], "gain:10", n, k, 100)[0] >= 85
+
+
 @pytest.mark.parametrize("n", [2, 3, 4, 8, 16, 64])
 def test_from_no_emitter_to_one_fewer_than_channels(n):
     for k in sorted({0, 1, n // 2, n - 2, n - 1}):
