@@ -35,7 +35,6 @@ public:
     int work(int noutput_items, gr_vector_const_void_star& /*in*/,
              gr_vector_void_star& out) override
     {
-
         if (d_repeat && d_position == d_recording.samples())
             d_position = d_next_capture = d_next_tag = 0;
         const std::size_t count =

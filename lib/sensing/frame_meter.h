@@ -10,9 +10,8 @@ struct meter_memory {
     explicit meter_memory(int n) : dc(Eigen::VectorXcf::Zero(n)) {}
 
     Eigen::VectorXcf dc;
-    bool strong_dc =
-        false;            //!< then it is taken off first, lest it hide impulses and cost precision
-    bool precise = false; //!< whether to sum in double throughout
+    bool strong_dc = false; //!< taken off first, lest it hide impulses and cost precision
+    bool precise = false;   //!< whether to sum in double throughout
 };
 
 //! The mean and covariance of a frame, in one pass unless it holds impulses or a strong DC offset.

@@ -96,7 +96,7 @@ using complex_number = sized_vector<double, 16>::type;
 template <class Step>
 inline void for_each_stretch(int doubles, Step step)
 {
-    using wide = sized_vector < double, vector_bytes<32 ? vector_bytes : 32>::type;
+    using wide = sized_vector<double, (vector_bytes < 32 ? vector_bytes : 32)>::type;
     constexpr int width = sizeof(wide) / sizeof(double);
     int at = 0;
     for (; at + width <= doubles; at += width)

@@ -30,10 +30,9 @@ struct frame_statistics {
     }
 
     extent span;
-    double snapshots =
-        0; //!< independent ones; fewer than the samples in coloured noise; 0 if unusable
-    cmatrix covariance; //!< mean of x x^H, without DC and with impulses clipped
-    cmatrix noise;      //!< the part of it that is no emitter: thermal noise and ghosts
+    double snapshots = 0; //!< independent ones, so fewer in coloured noise; 0 if unusable
+    cmatrix covariance;   //!< mean of x x^H, without DC and with impulses clipped
+    cmatrix noise;        //!< the part of it that is no emitter: thermal noise and ghosts
 
     template <class Self, class Visit>
     static void fields(Self& s, Visit visit)
