@@ -86,7 +86,7 @@ def threads(report):
         one, two = ([d.to_json() for d in subspace.sense(x, bands=bands, threads=t)]
                     for t in (1, 2))
         assert one == two
-        total = 100 * 1024 * n * bands
+        total = (1000 if bands == 1 else 300) * 1024 * n * bands  # a second, to outlast the start
         rate = partial(sensing_rate, x, total, 3, wall_seconds, bands=bands)
         report.ratio(name, partial(rate, threads=2), partial(rate, threads=1), 1.7, UNIT)
 

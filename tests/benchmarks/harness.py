@@ -66,7 +66,9 @@ class Report:
 
 def main(wanted):
     import bare_kernels
+    from gnuradio import gr
 
+    gr.logging().set_default_level(gr.log_levels.err)  # odd item sizes would flood the table
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{model[1] if model else platform.machine()}; {bare_kernels.instruction_set} kernels; "
           f"OpenBLAS for {bare_kernels.blas_core}")
