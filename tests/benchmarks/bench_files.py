@@ -35,6 +35,7 @@ def write_sigmf(stem, x, datatype, pieces):
             "cu8": (4 * parts + 128).astype("u1")}[datatype].tobytes()
     with open(f"{stem}.sigmf-data", "wb") as file:
         file.writelines([data] * pieces)
+        os.fsync(file)  # or the kernel would write it out while the command is timed
     fields = {"core:datatype": datatype, "core:version": "1.2.0", "core:num_channels": len(x)}
     Path(f"{stem}.sigmf-meta").write_text(json.dumps({"global": fields, "captures": []}))
     return [stem]
