@@ -119,7 +119,9 @@ private:
         d_call_span = windows * window;
         const bool waits = d_call_span * channels <= most_buffered && settings.bands == 1;
         set_relative_rate(1, aligner::ahead + (waits ? d_call_span : samples_a_call / channels));
-        deepen_outputs(*this, 2, 2 * windows * items_a_window, 8 * item_bytes_a_call);
+        d_calls_a_delivery = windows > 1 ? 4 : 1;
+        deepen_outputs(*this, 2, (windows > 1 ? 16 : 2) * windows * items_a_window,
+                       8 * item_bytes_a_call);
     }
 
     void begin_run() override
@@ -141,6 +143,8 @@ private:
     {
         if (connected(1))
             d_stream.want_statistics(d_pooled);
+        // A live solver would take a large delivery for a backlog, and Beamform would hold more.
+        hold_back_output(connected(1) ? 0 : d_calls_a_delivery - 1);
         d_base = d_input.offset();
         for (std::size_t c = 0; c < in.size(); ++c)
             d_rows[c] = static_cast<const sample*>(in[c]) + aligner::behind;
@@ -211,6 +215,7 @@ private:
 
     bool d_pooled = false;
     std::size_t d_call_span = 0;
+    int d_calls_a_delivery = 1;
     std::uint64_t d_base = 0; //!< the offset of the first sample in `d_rows`
     std::vector<const sample*> d_rows;
 

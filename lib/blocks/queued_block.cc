@@ -22,6 +22,7 @@ bool queued_block::start()
     const std::lock_guard lock(d_mutex);
     begin_run();
     d_queues.clear();
+    d_calls_held = 0;
     d_finished = d_ending = false;
     return true;
 }
@@ -78,15 +79,12 @@ void queued_block::forecast(int /*noutput_items*/, gr_vector_int& required)
 {
     const std::lock_guard lock(d_mutex);
     std::fill(required.begin(), required.end(), 0);
-    if (d_finished || has_queued_output())
+    if (d_finished || d_calls_held > 0 || has_queued_output())
         return;
 
     // Read before the counts, so that they are final if this is true.
     const bool ended = inputs_ended();
-    d_waiting_items.resize(required.size());
-    for (int port = 0; port < static_cast<int>(required.size()); ++port)
-        d_waiting_items[port] = waiting_items(port);
-    if (ready(d_waiting_items))
+    if (ready_now())
         return;
     d_ending = ended;
     if (ended)
@@ -107,18 +105,42 @@ int queued_block::general_work(int noutput_items, gr_vector_int& available,
 {
     const std::lock_guard lock(d_mutex);
     d_connected_outputs = static_cast<int>(out.size());
+    if (d_calls_held == 0)
+        d_room = noutput_items;
     if (!has_queued_output()) {
         if (d_finished)
             return WORK_DONE;
         for (int port = 0; port < d_connected_outputs; ++port) {
             append(port, 0);
             d_queues[port].direct = static_cast<char*>(out[port]);
-            d_queues[port].direct_room = noutput_items;
+            d_queues[port].direct_room = d_room;
         }
         step(available, in);
     }
-    drain(noutput_items, out);
+    if (!can_hold_back())
+        drain(out);
     return WORK_CALLED_PRODUCE;
+}
+
+// Each delivery wakes every block downstream. If the next call is sure to follow at once, the items
+// stay where they are in the output buffers, and it adds to them.
+bool queued_block::can_hold_back()
+{
+    const auto has_room = [](const output_queue& queue) {
+        return queue.end == 0 && 2 * queue.direct_items <= queue.direct_room;
+    };
+    if (d_finished || ++d_calls_held > d_most_calls_held ||
+        !std::all_of(d_queues.begin(), d_queues.end(), has_room) || !ready_now())
+        d_calls_held = 0;
+    return d_calls_held > 0;
+}
+
+bool queued_block::ready_now()
+{
+    d_waiting_items.resize(detail()->ninputs());
+    for (int port = 0; port < detail()->ninputs(); ++port)
+        d_waiting_items[port] = waiting_items(port);
+    return ready(d_waiting_items);
 }
 
 void queued_block::step(const gr_vector_int& available, const gr_vector_const_void_star& in)
@@ -137,7 +159,7 @@ void queued_block::step(const gr_vector_int& available, const gr_vector_const_vo
     }
 }
 
-void queued_block::drain(int room, const gr_vector_void_star& out)
+void queued_block::drain(const gr_vector_void_star& out)
 {
     for (std::size_t port = 0; port < d_queues.size(); ++port) {
         output_queue& queue = d_queues[port];
@@ -145,7 +167,7 @@ void queued_block::drain(int room, const gr_vector_void_star& out)
         queue.direct_room = 0;
         if (port < out.size() && (written > 0 || queue.end > queue.begin)) {
             const std::size_t items =
-                std::min(room - written, (queue.end - queue.begin) / queue.item_bytes);
+                std::min(d_room - written, (queue.end - queue.begin) / queue.item_bytes);
             std::copy_n(queue.bytes.data() + queue.begin, items * queue.item_bytes,
                         static_cast<char*>(out[port]) + written * queue.item_bytes);
             queue.begin += items * queue.item_bytes;

@@ -96,6 +96,9 @@ protected:
     //! Whether anything listens on a message port: building a dictionary costs more than a frame.
     bool has_listeners(const pmt::pmt_t& port);
 
+    //! Lets the output of so many calls wait for the next, while there is a backlog of input.
+    void hold_back_output(int calls) { d_most_calls_held = calls; }
+
     //! Held around `accept` and `flush`; setters take it too.
     mutable std::mutex d_mutex;
 
@@ -114,12 +117,17 @@ private:
 
     int waiting_items(int port) const;
     bool has_queued_output() const;
+    bool ready_now();
+    bool can_hold_back();
     void step(const gr_vector_int& available, const gr_vector_const_void_star& in);
-    void drain(int room, const gr_vector_void_star& out);
+    void drain(const gr_vector_void_star& out);
 
     std::vector<output_queue> d_queues;
     gr_vector_int d_waiting_items;
     int d_connected_outputs = 0;
+    std::size_t d_room = 0; //!< in each output buffer, as of the first call since a delivery
+    int d_most_calls_held = 0;
+    int d_calls_held = 0;
     bool d_ending = false;
     bool d_finished = false;
 };

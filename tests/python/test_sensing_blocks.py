@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The sensing blocks in flowgraphs: chunks, tags and messages."""
 
+import time
+
 import numpy as np
 import pmt
 import pytest
@@ -43,6 +45,42 @@ def test_any_chunks_give_what_numpy_gives(name, settings):
     expected = [d.to_json() for d in subspace.sense(x, **settings)]
     for chunk in None, 61, 5003:
         assert [d.to_json() for d in decide(x, chunk=chunk, **settings)] == expected
+
+
+class OneBurst(gr.sync_block):
+    """Sends all its samples at once, and then falls silent without ending."""
+
+    def __init__(self, x):
+        super().__init__("one_burst", [], [np.complex64] * len(x))
+        for port in range(len(x)):
+            self.set_min_output_buffer(port, 4 * x.shape[1])
+        self.rest = x
+
+    def work(self, _inputs, outputs):
+        count = min(len(outputs[0]), self.rest.shape[1])
+        for output, row in zip(outputs, self.rest):
+            output[:count] = row[:count]
+        self.rest = self.rest[:, count:]
+        time.sleep(0.001)
+        return count
+
+
+@pytest.mark.parametrize("windows", [70, 200])
+def test_a_backlog_comes_out_whole_though_the_source_falls_silent(windows):
+    x = scene(windows * WINDOW)
+    graph, source, block = gr.top_block(), OneBurst(x), subspace.sensing(4)
+    for port in range(4):
+        graph.connect((source, port), (block, port))
+    sink = collect(graph, block)
+    due = windows - 4  # the search for slips looks ahead
+    graph.start()
+    try:
+        wait_until(lambda: len(subspace.Decision.from_items(sink.data(), 4)) >= due)
+    finally:
+        graph.stop()
+        graph.wait()
+    got = subspace.Decision.from_items(sink.data(), 4)[:due]
+    assert [d.to_json() for d in got] == [d.to_json() for d in subspace.sense(x)[:due]]
 
 
 def test_the_blocks_wired_by_hand_match_the_chain():
