@@ -20,6 +20,7 @@ bool queued_block::stop()
 bool queued_block::start()
 {
     const std::lock_guard lock(d_mutex);
+    d_room = 0; // the last run's buffers are gone, and `begin_run` may still emit
     begin_run();
     d_queues.clear();
     d_calls_held = 0;
@@ -113,7 +114,6 @@ int queued_block::general_work(int noutput_items, gr_vector_int& available,
         for (int port = 0; port < d_connected_outputs; ++port) {
             append(port, 0);
             d_queues[port].direct = static_cast<char*>(out[port]);
-            d_queues[port].direct_room = d_room;
         }
         step(available, in);
     }
@@ -126,8 +126,8 @@ int queued_block::general_work(int noutput_items, gr_vector_int& available,
 // stay where they are in the output buffers, and it adds to them.
 bool queued_block::can_hold_back()
 {
-    const auto has_room = [](const output_queue& queue) {
-        return queue.end == 0 && 2 * queue.direct_items <= queue.direct_room;
+    const auto has_room = [this](const output_queue& queue) {
+        return queue.end == 0 && 2 * queue.direct_items <= d_room;
     };
     if (d_finished || ++d_calls_held > d_most_calls_held ||
         !std::all_of(d_queues.begin(), d_queues.end(), has_room) || !ready_now())
@@ -164,7 +164,6 @@ void queued_block::drain(const gr_vector_void_star& out)
     for (std::size_t port = 0; port < d_queues.size(); ++port) {
         output_queue& queue = d_queues[port];
         const std::size_t written = std::exchange(queue.direct_items, 0);
-        queue.direct_room = 0;
         if (port < out.size() && (written > 0 || queue.end > queue.begin)) {
             const std::size_t items =
                 std::min(d_room - written, (queue.end - queue.begin) / queue.item_bytes);
@@ -176,6 +175,7 @@ void queued_block::drain(const gr_vector_void_star& out)
         if (port >= out.size() || queue.begin == queue.end)
             queue.begin = queue.end = 0;
     }
+    d_room = 0;
 }
 
 void* queued_block::append(int port, std::size_t count)
@@ -185,7 +185,7 @@ void* queued_block::append(int port, std::size_t count)
     output_queue& queue = d_queues[port];
     if (queue.item_bytes == 0)
         queue.item_bytes = output_signature()->sizeof_stream_item(port);
-    if (queue.end == 0 && queue.direct_items + count <= queue.direct_room)
+    if (connected(port) && queue.end == 0 && queue.direct_items + count <= d_room)
         return queue.direct +
                std::exchange(queue.direct_items, queue.direct_items + count) * queue.item_bytes;
     const std::size_t start = queue.end;

@@ -111,7 +111,6 @@ private:
 
         // While they fit, items skip the queue and go straight to the output buffer.
         char* direct = nullptr;
-        std::size_t direct_room = 0;
         std::size_t direct_items = 0;
     };
 

@@ -193,3 +193,25 @@ def test_messages_setters_and_restarts_while_samples_flow():
         graph.stop()
         graph.wait()
     assert block.failure() == ""
+
+
+def test_a_restart_in_the_middle_of_a_backlog():
+    # A slip sends the samples through the block's own store, so a stop leaves part of a window.
+    graph, block = gr.top_block(), subspace.sensing(4, frame_len=50)
+    sources = [blocks.vector_source_c(row, True) for row in scene(16 * WINDOW, "slip:300", 1)]
+    for port, source in enumerate(sources):
+        graph.connect(source, (block, port))
+    counts = blocks.vector_sink_f()
+    graph.connect((block, 1), counts)
+    for _ in range(30):
+        counts.reset()
+        for source in sources:
+            source.rewind()  # each has stopped at a place of its own
+        graph.start()
+        try:
+            wait_until(lambda: len(counts.data()) > 1000)
+        finally:
+            graph.stop()
+            graph.wait()
+        assert np.median(counts.data()) == 1
+    assert block.failure() == ""
