@@ -17,13 +17,14 @@ void fourier_transform(const aligned_samples& from, aligned_samples& to)
     static auto* const plans = new std::map<std::size_t, fftwf_plan>; // outlives every block
     std::unique_lock lock(gr::fft::planner::mutex());
     fftwf_plan& plan = (*plans)[from.size()];
+    if (!plan) {
 #ifdef FFTW3F_THREADS
-    // As GNU Radio does. A planner made before this writes wisdom that no other program can read.
-    fftwf_init_threads();
+        // As GNU Radio does. A planner made before this writes wisdom that others cannot read.
+        fftwf_init_threads();
 #endif
-    if (!plan)
         plan =
             fftwf_plan_dft_1d(static_cast<int>(from.size()), in, out, FFTW_FORWARD, FFTW_ESTIMATE);
+    }
     lock.unlock();
     fftwf_execute_dft(plan, in, out);
 }

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "aligned_input.h"
-#include "common/require.h"
 #include "deep_buffers.h"
 
 #include <gnuradio/io_signature.h>
 #include <gnuradio/subspace/align.h>
+#include <gnuradio/subspace/sensing/settings.h>
 
 #include <algorithm>
 
@@ -25,9 +25,8 @@ public:
           d_out(channels)
     {
         d_input.enable(calibration_file, realign, d_mutex);
-        set_relative_rate(1, aligner::ahead +
-                                 (1 << 18) /
-                                     channels); // only makes the upstream buffers that much larger
+        // This only makes the upstream buffers that much larger.
+        set_relative_rate(1, aligner::ahead + (1 << 18) / channels);
         deepen_outputs(*this, channels, 2L * aligner::ahead);
         set_tag_propagation_policy(TPP_DONT);
     }
@@ -139,8 +138,8 @@ private:
 
 align::sptr align::make(int channels, const std::string& calibration_file, bool realign)
 {
-    return gnuradio::make_block_sptr<align_impl>(
-        require_range("channels", channels, 2, max_channels), calibration_file, realign);
+    return gnuradio::make_block_sptr<align_impl>(checked_channels(channels), calibration_file,
+                                                 realign);
 }
 
 } // namespace gr::subspace

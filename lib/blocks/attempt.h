@@ -7,7 +7,7 @@
 
 namespace gr::subspace {
 
-//! For blocks that read and write files, where any call can fail.
+//! For sources and sinks, where any call can fail.
 class attempting : virtual public failure_record
 {
 protected:

@@ -6,6 +6,7 @@
 
 #include <gnuradio/io_signature.h>
 #include <gnuradio/subspace/io/report.h>
+#include <gnuradio/subspace/sensing/settings.h>
 
 namespace gr::subspace {
 
@@ -123,7 +124,7 @@ private:
 result_sink::sptr result_sink::make(int channels, result_kind kind, const std::string& path,
                                     result_format format, bool overwrite)
 {
-    require_range("channels", channels, 2, max_channels);
+    checked_channels(channels);
     if (format == result_format::kraken && kind != result_kind::recovery_result)
         refuse("format is kraken, which needs bearings, so kind must be recovery_result");
     if (path != "-")

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "common/require.h"
+#include "attempt.h"
 
 #include <gnuradio/io_signature.h>
+#include <gnuradio/subspace/sensing/settings.h>
 #include <gnuradio/subspace/summary_sink.h>
 
 #include <utility>
@@ -10,7 +11,7 @@ namespace gr::subspace {
 
 namespace {
 
-class summary_sink_impl : public summary_sink
+class summary_sink_impl : public summary_sink, attempting
 {
 public:
     summary_sink_impl(int channels, bool recovered, bool keep_regions, int item_bytes)
@@ -42,15 +43,11 @@ public:
     int work(int count, gr_vector_const_void_star& in, gr_vector_void_star& /*out*/) override
     {
         const std::lock_guard lock(d_mutex);
-        try {
+        const bool digested = attempt(d_logger, [&] {
             for (int i = 0; i < count; ++i)
                 digest(static_cast<const char*>(in[0]) + i * d_item_bytes);
-        } catch (const std::exception& error) {
-            record_failure(error.what());
-            d_logger->error("{}", error.what());
-            return WORK_DONE;
-        }
-        return count;
+        });
+        return digested ? count : WORK_DONE;
     }
 
 private:
@@ -85,7 +82,7 @@ private:
 
 summary_sink::sptr summary_sink::make(int channels, bool recovered, bool keep_regions)
 {
-    const recovery_result blank(require_range("channels", channels, 2, max_channels));
+    const recovery_result blank(checked_channels(channels));
     const auto bytes = static_cast<int>(recovered ? item_size(blank) : item_size(blank.sensed));
     return gnuradio::make_block_sptr<summary_sink_impl>(channels, recovered, keep_regions, bytes);
 }

@@ -11,6 +11,17 @@ namespace {
 //! Columns that are finished one by one before the rest catches up in one product.
 constexpr Eigen::Index panel_columns = 4;
 
+//! Brings column j of n up to date with those before it. `subtract(width, from)` has to take
+//! columns `from` to j - 1 out of `width` columns from j on.
+template <class Subtract>
+void catch_up(Eigen::Index j, Eigen::Index n, Subtract subtract)
+{
+    if (j % panel_columns == 0)
+        subtract(std::min(panel_columns, n - j), 0);
+    else
+        subtract(1, j - j % panel_columns);
+}
+
 } // namespace
 
 void add_product(matrix_out c, matrix_in a, matrix_in b, operand form, double scale)
@@ -41,16 +52,11 @@ cmatrix product(matrix_in a, matrix_in b, operand form)
 bool cholesky(matrix_out matrix)
 {
     const Eigen::Index n = matrix.rows();
-    const auto catch_up = [&](Eigen::Index column, Eigen::Index width, Eigen::Index from) {
-        add_product(matrix.block(column, column, n - column, width),
-                    matrix.block(column, from, n - column, column - from),
-                    matrix.block(column, from, width, column - from), operand::adjoint, -1);
-    };
     for (Eigen::Index j = 0; j < n; ++j) {
-        if (j % panel_columns == 0)
-            catch_up(j, std::min(panel_columns, n - j), 0);
-        else
-            catch_up(j, 1, j - j % panel_columns);
+        catch_up(j, n, [&](Eigen::Index width, Eigen::Index from) {
+            add_product(matrix.block(j, j, n - j, width), matrix.block(j, from, n - j, j - from),
+                        matrix.block(j, from, width, j - from), operand::adjoint, -1);
+        });
         const double pivot = matrix(j, j).real();
         if (!(pivot > 0 && std::isfinite(pivot)))
             return false;
@@ -64,15 +70,11 @@ bool cholesky(matrix_out matrix)
 void whiten_rows(matrix_out rows, matrix_in factor)
 {
     const Eigen::Index n = factor.rows();
-    const auto catch_up = [&](Eigen::Index column, Eigen::Index width, Eigen::Index from) {
-        add_product(rows.middleCols(column, width), rows.middleCols(from, column - from),
-                    factor.block(column, from, width, column - from), operand::adjoint, -1);
-    };
     for (Eigen::Index j = 0; j < n; ++j) {
-        if (j % panel_columns == 0)
-            catch_up(j, std::min(panel_columns, n - j), 0);
-        else
-            catch_up(j, 1, j - j % panel_columns);
+        catch_up(j, n, [&](Eigen::Index width, Eigen::Index from) {
+            add_product(rows.middleCols(j, width), rows.middleCols(from, j - from),
+                        factor.block(j, from, width, j - from), operand::adjoint, -1);
+        });
         auto column = rows.col(j);
         as_reals(column) *= 1 / factor(j, j).real();
     }
@@ -90,6 +92,12 @@ void remove_parts(cdouble* vector, const cmatrix& basis, int columns, int rows, 
     static const auto kernel = simd::kernels<simd::recovery_kernels>().remove_parts;
     kernel(reinterpret_cast<double*>(vector), reinterpret_cast<const double*>(basis.data()),
            basis.rows(), columns, rows, reinterpret_cast<double*>(parts));
+}
+
+void orthonormalise(cmatrix& basis, int column)
+{
+    remove_parts(&basis(0, column), basis, column, static_cast<int>(basis.rows()));
+    make_unit(basis.col(column));
 }
 
 cmatrix sample_covariance(matrix_in x)

@@ -42,6 +42,9 @@ void make_unit(Vector&& vector)
         vector *= 1 / length;
 }
 
+//! A step of Gram-Schmidt: the columns before `column` must be orthonormal already.
+void orthonormalise(cmatrix& basis, int column);
+
 //! The real and imaginary parts in turn. Eigen is much quicker on these than on complex numbers.
 template <class Matrix>
 auto as_reals(Matrix& matrix)

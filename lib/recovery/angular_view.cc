@@ -94,8 +94,7 @@ void angular_view::draw_spectrum(const std::vector<resolved_emitter>& emitters,
             if (emitter.listed == listed) {
                 d_basis.col(column).head(n) = emitter.signature * std::sqrt(emitter.power);
                 d_basis(n + column, column) = 1;
-                remove_parts(&d_basis(0, column), d_basis, column, n + count);
-                make_unit(d_basis.col(column++));
+                orthonormalise(d_basis, column++);
             }
         d_ring.energy(d_basis.block(0, first, n, column - first), listed ? d_listed : d_hidden);
     }

@@ -45,11 +45,8 @@ void recount(const std::vector<resolved_emitter>& emitters, recovery_result& res
     sensed.count = 0;
     for (const resolved_emitter& emitter : emitters)
         if (emitter.listed || emitter.paths.empty()) {
-            auto column = sensed.basis.col(sensed.count);
-            column = emitter.signature;
-            remove_parts(column.data(), sensed.basis, sensed.count,
-                         static_cast<int>(column.size()));
-            make_unit(column);
+            sensed.basis.col(sensed.count) = emitter.signature;
+            orthonormalise(sensed.basis, sensed.count);
             sensed.eigenvalues(sensed.count++) = 1;
         }
     sensed.occupied = sensed.count > 0;

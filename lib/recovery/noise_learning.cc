@@ -29,10 +29,8 @@ void shrink_within_span(noise_estimate& estimate, cmatrix span, double doubt)
 {
     const auto rows = static_cast<int>(span.rows());
     const auto atoms = static_cast<int>(span.cols());
-    for (int k = 0; k < atoms; ++k) {
-        remove_parts(&span(0, k), span, k, rows);
-        span.col(k).normalize();
-    }
+    for (int k = 0; k < atoms; ++k)
+        orthonormalise(span, k);
     const hermitian_eigen eigen(estimate.covariance);
     const double floor = eigen.values()(rows - 1);
     cmatrix directions = eigen.vectors().leftCols(estimate.rank);

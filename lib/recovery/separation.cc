@@ -76,8 +76,7 @@ void separation::start_trained()
 {
     for (int j = 0; j < trained(); ++j) {
         const double outside = locate(j, d_model->trained.col(j));
-        remove_parts(&d_mixing(0, j), d_mixing, j, rank());
-        make_unit(d_mixing.col(j));
+        orthonormalise(d_mixing, j);
         d_emitters[j].paths.clear();
         d_emitters[j].mismatch = outside / (d_array->elements() - rank());
     }
@@ -176,8 +175,7 @@ void separation::solve_afresh()
         for (int k = j; k < rank(); ++k) {
             if (k > j)
                 d_kept.col(k) = d_mixing.col(k);
-            remove_parts(&d_kept(0, k), d_kept, k, rank());
-            make_unit(d_kept.col(k));
+            orthonormalise(d_kept, k);
             if (k > j)
                 d_mixing.col(k) = d_kept.col(k);
         }
@@ -272,8 +270,7 @@ void separation::polish_jointly()
     d_work.resize(rank(), rank());
     for (int i = 0; i < members; ++i) {
         d_work.col(i) = d_mixing.col(d_joint[i]);
-        remove_parts(&d_work(0, i), d_work, i, rank());
-        make_unit(d_work.col(i));
+        orthonormalise(d_work, i);
     }
     for (int i = 0; i < members; ++i)
         d_work.col(i).array() *= (snr / (snr + 1)).sqrt();

@@ -7,16 +7,13 @@ import numpy as np
 import pytest
 from gnuradio import subspace
 from gnuradio.subspace.figures import sensing as figures
+from gnuradio.subspace.figures.jammed import line_steering
 
 from signals import band, delayed, noise
 
 
 def counts(x, **settings):
     return [decision.count for decision in subspace.sense(x, **settings)]
-
-
-def line_array(n, *azimuths):
-    return np.exp(1j * np.pi * np.outer(np.arange(n), np.sin(np.radians(azimuths))))
 
 
 def tone(length, frequency):
@@ -61,17 +58,17 @@ def test_two_tones_are_two_emitters_though_each_leaks_into_the_others_beam(n, ap
     rng = np.random.default_rng(apart_db)
     for second in -10, 5, 35:
         tones = [2 * 10 ** (apart_db / 20) * tone(1024 * n, 0.11), 2 * tone(1024 * n, -0.23)]
-        assert counts(line_array(n, -25, second) @ tones + noise(rng, n, 1024 * n)) == [2]
+        assert counts(line_steering(n, [-25, second]) @ tones + noise(rng, n, 1024 * n)) == [2]
 
 
 def test_a_ghost_is_not_counted_but_a_weaker_emitter_is():
     rng = np.random.default_rng(1)
     strong = 100 * band(rng, 8192, 0.5)
-    skewed = line_array(8, 20) * [delayed(strong, delay) for delay in rng.uniform(-0.3, 0.3, 8)]
+    skewed = line_steering(8, 20) * [delayed(strong, delay) for delay in rng.uniform(-0.3, 0.3, 8)]
     x = skewed + noise(rng, 8, 8192)
     assert np.linalg.eigvalsh(np.cov(x))[-2] > 300
     assert counts(x) == [1]
-    assert counts(x + line_array(8, -40) * band(rng, 8192, 0.5)) == [2]
+    assert counts(x + line_steering(8, -40) * band(rng, 8192, 0.5)) == [2]
 
 
 @pytest.mark.parametrize("jammer_db, frame_len", [(50, 512), (50, 2**16), (80, 512)])
@@ -87,7 +84,7 @@ def test_a_beacon_beside_the_centre_is_counted_and_dc_is_not(n, offset):
     rng = np.random.default_rng(n)
     length = 3 * 1024 * n
     x = noise(rng, n, length) + offset * noise(rng, n, 1)
-    beacon = 10 ** (15 / 20) / np.sqrt(n) * line_array(n, 15) * tone(length, 3 / length)
+    beacon = 10 ** (15 / 20) / np.sqrt(n) * line_steering(n, 15) * tone(length, 3 / length)
     assert not any(decision.occupied for decision in subspace.sense(x))
     assert counts(x + beacon) == counts(x + beacon.conj()) == [1, 1, 1]
     assert counts(x, remove_dc=False) == [1, 1, 1]

@@ -26,8 +26,7 @@ public:
     static sptr make_with_align(int channels, const sensing_settings& settings = {});
 
     //! Before the flowgraph starts: makes output 1 carry one item a window, the mean of its
-    //! frames'.
-    //! That is all that Noise Subspace needs when the averaging is in blocks.
+    //! frames'. That is all that Noise Subspace needs when the averaging is in blocks.
     virtual void pool_statistics() = 0;
 
     //! The band is quiet for the next `windows`: learn its noise, and then count in the calibrated

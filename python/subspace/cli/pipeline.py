@@ -47,8 +47,8 @@ class Pipeline:
         progress = Progress(self._length)
 
         def poll() -> None:
-            for change in self._digest.take_changes() if describe else ():
-                if describe and (line := describe(change)):
+            if describe:
+                for line in filter(None, map(describe, self._digest.take_changes())):
                     progress.print(line)
             progress.show(self._digest.samples())
 
