@@ -53,6 +53,13 @@ def test_results_for_programs_and_for_people():
     assert len(list(csv.DictReader(open("a.csv")))) == 8
 
 
+def test_people_are_told_of_grating_lobes():
+    gr_subspace("simulate", "wide", "--array", "ula:1", "--source", "30:20", "--duration", 8192)
+    assert re.search(r"\+30\.0° or -30\.0°|-30\.0° or \+30\.0°",
+                     gr_subspace("recover", "wide").stdout)
+    assert " or " not in gr_subspace("recover", "scene").stdout
+
+
 def test_every_format_gives_the_same_result():
     x = subspace.Recording("scene").read()
     np.save("x.npy", x)

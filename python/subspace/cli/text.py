@@ -3,7 +3,7 @@
 
 from typing import Iterable, Iterator, Optional, Sequence
 
-from ..subspace_python import BandTally, BearingTally, RecoveryResult, RunSummary
+from ..subspace_python import BandTally, BearingTally, RecoveryResult, RunSummary, Source
 from .inputs import Input
 
 MOST_BEARINGS = 12
@@ -53,6 +53,14 @@ def band_name(band: int, frequency_hz: Optional[float]) -> str:
     return f"band {band}" + (f" ({with_prefix(frequency_hz, 'Hz')})" if frequency_hz else "")
 
 
+def azimuth_or_aliases(source: Source) -> str:
+    """With its grating lobes. Those behind the array are left out: a line always has them."""
+    aliases = {f"{way.azimuth_deg:+.1f}°" for way in source.ambiguities
+               if abs(way.azimuth_deg) <= 90}
+    bearing = f"{source.azimuth_deg:+.1f}°"
+    return " or ".join([bearing, *sorted(aliases - {bearing})])
+
+
 def change_line(result: RecoveryResult) -> str:
     when = (f"{result.sample_start / result.sample_rate:10.4f} s" if result.sample_rate
             else f"sample {result.sample_start:>9}")
@@ -65,7 +73,7 @@ def change_line(result: RecoveryResult) -> str:
         what = plural(result.count, "emitter")
     if result.sources:
         what += ": " + ", ".join(
-            f"{source.azimuth_deg:+.1f}° ({source.power_db:.0f} dB"
+            f"{azimuth_or_aliases(source)} ({source.power_db:.0f} dB"
             + ", interferer" * source.interferer + ")" for source in result.sources)
     faults = [f"channel {index} {channel.state}"
               + (f" by {channel.delay_samples}" if channel.state == "slipped" else "")

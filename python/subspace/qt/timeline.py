@@ -23,7 +23,8 @@ class TimelinePanel(pg.GraphicsLayoutWidget):
         self._map_plot = self.addPlot(1, 0, title="Occupancy")
         self.addLabel(" ".join(
             f'<span style="background: {colour}">{"&nbsp;" * 4}</span> {name}&nbsp;&nbsp;'
-            for name, colour in OCCUPANCY_COLOURS.items()), 2, 0)
+            for name, colour in OCCUPANCY_COLOURS.items()), 2, 0,
+            size="12px")  # a wider legend would push the newest windows out of view
         for plot in (self._count_plot, self._map_plot):
             make_still(plot)
             plot.getAxis("left").setWidth(64)
