@@ -1,9 +1,14 @@
 add_subdirectory(simd)
 
 add_library(gnuradio-subspace SHARED ${SUBSPACE_SIMD_OBJECTS})
-foreach(part common array sensing recovery simulation summary io blocks)
-    file(GLOB sources CONFIGURE_DEPENDS ${part}/*.cc)
-    target_sources(gnuradio-subspace PRIVATE ${sources})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
+list(FILTER sources EXCLUDE REGEX ^simd/)
+target_sources(gnuradio-subspace PRIVATE ${sources})
+# A unity file for each folder, so that a new source leaves the other folders' objects as they are.
+foreach(source ${sources})
+    get_filename_component(folder ${source} DIRECTORY)
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 target_include_directories(gnuradio-subspace
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
@@ -14,4 +19,4 @@ target_link_libraries(gnuradio-subspace
     PRIVATE gnuradio::gnuradio-fft nlohmann_json::nlohmann_json LibArchive::LibArchive
             fftw3f::fftw3f Threads::Threads)
 set_target_properties(gnuradio-subspace PROPERTIES
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    UNITY_BUILD_MODE GROUP VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
