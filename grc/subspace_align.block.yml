@@ -13,6 +13,11 @@ parameters:
   dtype: file_open
   default: ''
   hide: ${ 'none' if calibration else 'part' }
+- id: frequency
+  label: Frequency (Hz, 0 = tags)
+  dtype: real
+  default: '0'
+  hide: ${ 'none' if frequency else 'part' }
 - id: signal
   label: Calibrate On
   dtype: enum
@@ -90,10 +95,12 @@ templates:
   imports: from gnuradio import subspace
   make: |-
     subspace.align(${channels}, ${calibration}, ${realign}, ${output_file}, ${overwrite}, ${samples})
+    self.${id}.set_frequency(${frequency} or None)
     % if signal == 'pilot':
     self.${id}.set_pilot(${array}, ${azimuth}, ${elevation})
     % endif
   callbacks:
+  - set_frequency(${frequency} or None)
   - set_calibration_file(${calibration})
 
 documentation: |-
@@ -101,6 +108,8 @@ documentation: |-
 
   calibrate: any message but False measures a new calibration from the samples that follow. All channels must then hear one signal: through a splitter, or from a pilot at the given bearing. For a pilot, set Array to the ID of the Antenna Array. A stream tag "calibrate" does the same.
   calibration: the result as a dictionary, or one with the key "error", in which case the old calibration stays.
+
+  Frequency: give the radio's variable here if the radio does not tag its retunes, as Soapy's source does not before GNU Radio 3.10.6. A retune makes the calibration stale.
 
   Calibration File: from this block, from "gr-subspace calibrate", or gr-doa's antenna or phase file.
 

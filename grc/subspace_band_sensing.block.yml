@@ -98,6 +98,7 @@ templates:
         frequency=${frequency} or None,
         threads=${threads})
   callbacks:
+  - set_frequency(${frequency} or None)
   - set_tolerance_db(${tolerance_db})
 
 documentation: |-

@@ -122,6 +122,7 @@ templates:
         frequency=${frequency} or None,
         threads=${threads})
   callbacks:
+  - set_frequency(${frequency} or None)
   - set_tolerance_db(${tolerance_db})
   - set_false_alarm(${false_alarm})
 

@@ -224,6 +224,7 @@ templates:
   - set_sector(${sector})
   - set_elevation(${elevation})
   - set_training(${training})
+  - set_frequency(${frequency} or None)
   - set_tolerance_db(${tolerance_db})
   - set_false_alarm(${false_alarm})
 

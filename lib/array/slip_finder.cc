@@ -3,6 +3,8 @@
 #include "lag_search.h"
 #include "step_check.h"
 
+#include <gnuradio/subspace/interruption.h>
+
 #include <gnuradio/subspace/array/slip_finder.h>
 
 #include <algorithm>
@@ -238,6 +240,7 @@ std::vector<slip_change> find_slips(const sample_view& samples)
     std::vector<const sample*> channels(samples.rows());
     for (Eigen::Index start = 0; start < samples.cols();
          start += slip_finder::interval(static_cast<int>(samples.rows()))) {
+        check_interruption();
         for (Eigen::Index c = 0; c < samples.rows(); ++c)
             channels[c] = samples.row(c).data() + start;
         if (finder.update(channels.data(), samples.cols() - start))

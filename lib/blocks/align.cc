@@ -61,6 +61,13 @@ public:
         d_input.load(path);
     }
 
+    void set_frequency(double frequency_hz) override
+    {
+        const std::lock_guard lock(d_mutex);
+        if (!std::isnan(frequency_hz))
+            d_input.retune(frequency_hz);
+    }
+
     std::optional<calibration> current_calibration() const override
     {
         const std::lock_guard lock(d_mutex);

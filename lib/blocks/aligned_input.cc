@@ -132,6 +132,10 @@ int aligned_input::observe_tags(int position, int count)
 
 void aligned_input::announce_changes(int position)
 {
+    if (const auto frequency_hz = std::exchange(d_retune, std::nullopt)) {
+        d_keeper.retune(*frequency_hz, offset() + position > d_skipped);
+        d_announce(position, tags::rx_freq, pmt::from_double(*frequency_hz));
+    }
     if (slips() != d_announced_slips) {
         d_announced_slips = slips();
         d_announce(position, tags::channel_delays, pmt::init_s32vector(slips().size(), slips()));

@@ -17,7 +17,7 @@ namespace gr::subspace {
 class aligned_input
 {
 public:
-    //! Gets the `channel_delays` and `calibration_stale` tags that belong at a position.
+    //! Gets the `channel_delays`, `calibration_stale` and `rx_freq` tags that belong at a position.
     using announcer =
         std::function<void(int position, const pmt::pmt_t& key, const pmt::pmt_t& value)>;
 
@@ -28,6 +28,8 @@ public:
     void enable(const std::string& calibration_file, bool realign, std::mutex& mutex);
 
     void load(const std::string& calibration_file);
+    //! A retune that the stream does not show. It is announced with the next stretch.
+    void retune(double frequency_hz) { d_retune = frequency_hz; }
     calibration_keeper& keeper() { return d_keeper; }
     const calibration_keeper& keeper() const { return d_keeper; }
     const std::vector<int>& slips() const { return d_aligner.slips(); }
@@ -79,6 +81,7 @@ private:
     int d_length = 0; //!< of the input from the stretch's start on
     int d_count = 0;  //!< of the stretch
     std::vector<tag_t> d_tags;
+    std::optional<double> d_retune;
     std::vector<int> d_announced_slips;
     bool d_announced_stale = false;
     bool d_announce_stale = false;

@@ -54,6 +54,12 @@ void calibration_keeper::observe(const pmt::pmt_t& key, const pmt::pmt_t& value)
     }
 }
 
+void calibration_keeper::retune(double frequency_hz, bool running)
+{
+    d_stale |= running && d_current && std::isnan(d_current->frequency_hz) && frequency_hz > 0;
+    observe(tags::rx_freq, pmt::from_double(frequency_hz));
+}
+
 // Oscillators lock at new phases after each retune, so tuning back does not clear `d_stale`.
 void calibration_keeper::check_frequency()
 {

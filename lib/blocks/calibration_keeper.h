@@ -29,6 +29,9 @@ public:
     //! Takes note of a stream tag, or of a message under the key `calibrate`.
     void observe(const pmt::pmt_t& key, const pmt::pmt_t& value);
 
+    //! Takes note of a frequency that no tag brought. The first may be a change too, if `running`.
+    void retune(double frequency_hz, bool running);
+
     //! Samples still to capture; 0 when no calibration is being measured.
     int samples_wanted() const { return d_capturing ? d_capture_length - d_captured : 0; }
     void capture(const sample* const* in, int count);

@@ -65,7 +65,10 @@ public:
           d_input(*this, channels,
                   [this](int position, const pmt::pmt_t& key, const pmt::pmt_t& value) {
                       push_in_place(d_base + position);
-                      apply_tag(key, value, d_stream);
+                      if (key == tags::rx_freq)
+                          d_stream.impose_frequency(pmt::to_double(value));
+                      else
+                          apply_tag(key, value, d_stream);
                   }),
           d_rows(channels), d_corrected(channels, 1, longest_stretch)
     {
@@ -97,6 +100,12 @@ public:
     {
         const std::lock_guard lock(d_mutex);
         d_stream.set_false_alarm(false_alarm);
+    }
+
+    void set_frequency(double frequency_hz) override
+    {
+        const std::lock_guard lock(d_mutex);
+        d_input.retune(frequency_hz);
     }
 
 private:

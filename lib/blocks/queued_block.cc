@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "queued_block.h"
 
+#include <gnuradio/subspace/interruption.h>
+
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer.h>
 #include <gnuradio/buffer_reader.h>
@@ -145,6 +147,8 @@ bool queued_block::ready_now()
 
 void queued_block::step(const gr_vector_int& available, const gr_vector_const_void_star& in)
 {
+    // A flowgraph that is stopped does not wait for a long solve.
+    const interruption_scope stoppable(boost::this_thread::interruption_point);
     try {
         if (d_ending) {
             d_finished = true;

@@ -45,6 +45,7 @@ public:
     void learn_noise(int windows) override { d_chain.frames->learn_noise(windows); }
     void set_tolerance_db(double value) override { d_chain.frames->set_tolerance_db(value); }
     void set_false_alarm(double value) override { d_chain.frames->set_false_alarm(value); }
+    void set_frequency(double value) override { d_chain.set_frequency(value); }
     void train(int windows) override { d_noise->train(windows); }
     void set_training(const training_data& training) override { d_noise->set_training(training); }
     void set_region(const search_region& region) override { d_solver->set_region(region); }
@@ -86,8 +87,7 @@ recovery::sptr recovery::make(const antenna_array& array, const sensing_settings
                               const recovery_settings& settings)
 {
     sensing_settings resolved = sensing.resolved(array.size());
-    if (std::isnan(resolved.frequency_hz))
-        resolved.frequency_hz = array.frequency_hz();
+    resolved.assumed_frequency_hz = array.frequency_hz();
     require_range("waveforms", settings.waveforms, 0, max_channels);
     if (settings.waveforms > 0 && resolved.bands > 1)
         refuse("waveforms is ", settings.waveforms, ", but must be 0 when bands is above 1: ",

@@ -28,6 +28,7 @@ public:
     void learn_noise(int windows) override { d_chain.frames->learn_noise(windows); }
     void set_tolerance_db(double value) override { d_chain.frames->set_tolerance_db(value); }
     void set_false_alarm(double value) override { d_chain.frames->set_false_alarm(value); }
+    void set_frequency(double value) override { d_chain.set_frequency(value); }
     std::string failure() const override { return d_chain.failure(); }
 
 private:

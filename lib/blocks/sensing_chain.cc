@@ -50,6 +50,13 @@ sensing_chain::sensing_chain(gr::hier_block2& parent, int channels,
     pass_messages_out(parent, "bursts", fit);
 }
 
+void sensing_chain::set_frequency(double frequency_hz)
+{
+    frames->set_frequency(frequency_hz);
+    if (aligned)
+        aligned->set_frequency(frequency_hz);
+}
+
 std::string sensing_chain::failure() const
 {
     for (const std::string& reason : { frames->failure(), average->failure(), fit->failure() })

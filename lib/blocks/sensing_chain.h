@@ -20,6 +20,7 @@ struct sensing_chain {
     sensing_chain(gr::hier_block2& parent, int channels, const sensing_settings& settings,
                   bool needs_aligned = false);
 
+    void set_frequency(double frequency_hz);
     std::string failure() const;
 
     align::sptr aligned; //!< null unless asked for

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "common/setting_or_tag.h"
+
 #include <gnuradio/subspace/io/timestamp.h>
 #include <gnuradio/subspace/tags.h>
 
@@ -45,8 +47,5 @@ inline std::optional<timestamp> parse_rx_time(const pmt::pmt_t& value)
         return std::nullopt;
     return timestamp().after(*seconds).after(*fraction);
 }
-
-//! Allows for a radio that reports its frequency in single precision.
-inline bool same_frequency(double a, double b) { return std::abs(a - b) <= 2e-7 * std::abs(a); }
 
 } // namespace gr::subspace

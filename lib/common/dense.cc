@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "dense.h"
 
+#include <gnuradio/subspace/interruption.h>
+
 #include "simd/dispatch.h"
 #include "simd/recovery_kernels.h"
 
@@ -10,6 +12,10 @@ namespace {
 
 //! Columns that are finished one by one before the rest catches up in one product.
 constexpr Eigen::Index panel_columns = 4;
+
+//! Scalar products that take some microseconds, and a tenth of a second.
+constexpr Eigen::Index brief_products = 1 << 14;
+constexpr Eigen::Index lengthy_products = 1 << 27;
 
 //! Brings column j of n up to date with those before it. `subtract(width, from)` has to take
 //! columns `from` to j - 1 out of `width` columns from j on.
@@ -26,6 +32,15 @@ void catch_up(Eigen::Index j, Eigen::Index n, Subtract subtract)
 
 void add_product(matrix_out c, matrix_in a, matrix_in b, operand form, double scale)
 {
+    const Eigen::Index products = c.size() * a.cols();
+    if (products > brief_products)
+        check_interruption();
+    if (products > lengthy_products && c.rows() > 1) {
+        const Eigen::Index upper = c.rows() / 2;
+        add_product(c.topRows(upper), a.topRows(upper), b, form, scale);
+        add_product(c.bottomRows(c.rows() - upper), a.bottomRows(c.rows() - upper), b, form, scale);
+        return;
+    }
     static const auto multiply_add = simd::kernels<simd::recovery_kernels>().multiply_add;
     const auto* const entries = reinterpret_cast<const double*>(b.data());
     const simd::strided_matrix right =

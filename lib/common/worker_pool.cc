@@ -73,9 +73,10 @@ void worker_pool::take_tasks(int worker, std::unique_lock<std::mutex>& lock)
         try {
             d_call(d_task, index, worker);
             lock.lock();
-        } catch (const std::exception&) {
+        } catch (...) {
             lock.lock();
             d_error = std::current_exception();
+            d_unfinished -= d_count - std::exchange(d_next, d_count); // the rest is not begun
         }
         if (--d_unfinished == 0)
             d_finished.notify_one();

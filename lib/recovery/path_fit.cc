@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "path_fit.h"
 
+#include <gnuradio/subspace/interruption.h>
+
 namespace gr::subspace {
 
 namespace {
@@ -168,6 +170,7 @@ void path_fit::solve_step()
 // Levenberg-Marquardt. It stops when a step would gain a small fraction of a nat.
 void path_fit::refine()
 {
+    check_interruption();
     constexpr int most_steps = 40;
     const int count = parameters();
     const double longest = std::min(0.3, 0.7 / d_array->sharpness());

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "sbl_solver.h"
 
+#include <gnuradio/subspace/interruption.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -64,6 +66,7 @@ void sbl_solver::select_active(const rvector& gamma)
 void sbl_solver::factorise(const snapshot_group& group)
 {
     constexpr Eigen::Index strip = 12;
+    check_interruption();
     select_active(group.gamma);
     const Eigen::Index rows = d_atoms.rows();
     d_scaled.resize(rows, static_cast<Eigen::Index>(d_set.size()));
@@ -191,6 +194,7 @@ bool sbl_solver::optimise(snapshot_group& group, double threshold, double trial_
         form_couplings();
         double gain = 0;
         for (int i = 0; i < most_sweeps; ++i) {
+            check_interruption();
             const double more = sweep(group);
             gain += more;
             if (more < std::max(settled_nats, gain / 20))

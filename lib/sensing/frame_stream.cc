@@ -5,6 +5,7 @@
 #include "mirror_images.h"
 
 #include <gnuradio/subspace/array/aligned_copy.h>
+#include <gnuradio/subspace/interruption.h>
 #include <gnuradio/subspace/sensing/sense.h>
 
 #include <algorithm>
@@ -30,6 +31,7 @@ frame_stream::frame_stream(int channels, const sensing_settings& settings, frame
         d_bands.emplace_back(d_n, d_settings.frames, d_settings.remove_dc && band == bands / 2);
     if (bands > 1)
         d_channeliser.emplace(d_n, bands, d_pool);
+    follow_frequency(false);
     d_rules.dimension = d_settings.dimension;
     set_tolerance_db(d_settings.tolerance_db);
     if (d_settings.noise.size() > 0)
@@ -62,6 +64,7 @@ void frame_stream::want_statistics(bool pooled)
 void frame_stream::push(const sample* const* channels, std::size_t offset, std::size_t count)
 {
     for (const std::size_t end = offset + count; offset < end;) {
+        check_interruption();
         std::size_t taken = std::min(end - offset, d_window - d_filled);
         const bool in_place = !d_channeliser && taken == d_window;
         if (d_channeliser) {
@@ -172,18 +175,29 @@ void frame_stream::hand_on(const sample_window& shape, std::uint64_t end, bool c
 
 void frame_stream::set_rate(double rate)
 {
-    if (!(rate > 0 && std::isfinite(rate)) || rate == d_clock.rate())
+    if (!(rate > 0))
         return;
-    if (!std::isnan(d_clock.rate()))
+    if (d_rate.tag(rate))
         cut();
-    d_clock.set_rate(d_position, rate);
+    if (d_rate.value() != d_clock.rate())
+        d_clock.set_rate(d_position, d_rate.value());
 }
 
 void frame_stream::set_frequency(double frequency_hz)
 {
-    if (!std::isfinite(frequency_hz) || frequency_hz == d_settings.frequency_hz)
-        return;
-    if (!std::isnan(d_settings.frequency_hz) && d_position > 0) {
+    follow_frequency(d_frequency.tag(frequency_hz));
+}
+
+void frame_stream::impose_frequency(double frequency_hz)
+{
+    follow_frequency(d_frequency.set(frequency_hz));
+}
+
+void frame_stream::follow_frequency(bool retuned)
+{
+    const double frequency_hz =
+        std::isnan(d_frequency.value()) ? d_settings.assumed_frequency_hz : d_frequency.value();
+    if (d_position > 0 && (retuned || std::abs(frequency_hz - d_settings.frequency_hz) > 0)) {
         cut();
         // Noise that was learnt at another frequency would show as emitters here.
         for (band_state& band : d_bands) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "channeliser.h"
+#include "common/setting_or_tag.h"
 #include "stream_clock.h"
 #include "window_analyser.h"
 
@@ -43,8 +44,11 @@ public:
     //! Ends the segment, and numbers the next sample `position`.
     void restart_at(std::uint64_t position);
 
+    //! As tags give them: see `setting_or_tag`.
     void set_rate(double rate);
     void set_frequency(double frequency_hz);
+    //! As the user gives it.
+    void impose_frequency(double frequency_hz);
     void set_time(double seconds, double fraction);
     void set_delays(const std::vector<std::int32_t>& delays);
     void set_calibration_stale(bool stale) { d_calibration_stale = stale; }
@@ -60,6 +64,7 @@ public:
 private:
     void learn_from_capture();
     void adopt_learnt_noise();
+    void follow_frequency(bool retuned);
     void finish_window(const sample* const* in_place, std::size_t offset, std::size_t length,
                        bool cut_short);
     void hand_on(const sample_window& shape, std::uint64_t end, bool cut_short);
@@ -81,6 +86,8 @@ private:
     std::uint64_t d_window_start = 0;
     bool d_segment_is_new = true;
     stream_clock d_clock;
+    setting_or_tag d_rate{ d_settings.sample_rate };
+    setting_or_tag d_frequency{ d_settings.frequency_hz };
     std::vector<std::int32_t> d_delays;
     bool d_calibration_stale = false;
     bool d_training = false;

@@ -29,7 +29,7 @@ calibration estimate_calibration(const py::object& x, const std::optional<antenn
         throw py::value_error("a pilot's bearing is given, so array must be too");
     const sample_array samples(x, "x");
     const double carrier = frequency.value_or(array ? array->frequency_hz() : unknown);
-    const py::gil_scoped_release release;
+    const long_call interruptible;
     return {
         measure_channels(samples.view(),
                          array ? array->steering(azimuth_deg, elevation_deg, carrier) : cvector()),
@@ -74,7 +74,7 @@ void bind_calibration(py::module& module)
         "find_slips",
         [](const py::object& x) {
             const sample_array samples(x, "x");
-            const py::gil_scoped_release release;
+            const long_call interruptible;
             std::vector<std::pair<std::uint64_t, std::vector<int>>> changes;
             for (const slip_change& change : find_slips(samples.view()))
                 changes.emplace_back(change.sample_start, change.delays);
@@ -116,6 +116,10 @@ void bind_align(py::module& module)
             "set_calibration_file",
             [](align& self, const file_path& path) { self.set_calibration_file(path); }, "path"_a,
             "Loads a calibration, or with an empty path drops the present one.")
+        .def(
+            "set_frequency",
+            [](align& self, std::optional<double> hz) { self.set_frequency(hz.value_or(unknown)); },
+            "frequency"_a, "For a radio that does not tag its retunes.")
         .def("current_calibration", &align::current_calibration, "The calibration in force.")
         .def("delays", &align::delays, "The slips being undone, in samples.");
 }

@@ -3,6 +3,7 @@
 
 #include <gnuradio/block.h>
 #include <gnuradio/subspace/failure_record.h>
+#include <gnuradio/subspace/interruption.h>
 #include <gnuradio/subspace/types.h>
 
 #include <pybind11/complex.h>
@@ -43,6 +44,15 @@ auto block_class(py::module& module, const char* name, const char* doc)
         "Why the block stopped early, or an empty string.");
     return bound;
 }
+
+//! Holds for a calculation that may take long: other threads run, and Ctrl-C ends it.
+class long_call
+{
+    static void raise_signals();
+
+    py::gil_scoped_release d_release;
+    interruption_scope d_scope{ raise_signals };
+};
 
 //! Converts any real or complex [channels, samples] array; contiguous complex64 is not copied.
 class sample_array

@@ -3,6 +3,13 @@
 
 namespace gr::subspace::python {
 
+void long_call::raise_signals()
+{
+    const py::gil_scoped_acquire acquire;
+    if (PyErr_CheckSignals() != 0)
+        throw py::error_already_set();
+}
+
 sample_array::sample_array(const py::handle& array, const char* name)
     : d_array(decltype(d_array)::ensure(array))
 {

@@ -119,7 +119,7 @@ void bind_recovery(py::module& module)
             const sample_array samples(as_columns(x), "x");
             const training_data learnt = training_of(training);
             const auto view = samples.view();
-            const py::gil_scoped_release others_may_run;
+            const long_call interruptible;
             return find_sources(view, array, region_of(sector, elevation), learnt);
         },
         "x"_a, "array"_a, "training"_a = py::none(), "sector"_a = py::none(),
@@ -132,7 +132,7 @@ void bind_recovery(py::module& module)
         [](const cmatrix& r, double snapshots, const antenna_array& array,
            const angle_range& sector, const angle_range& elevation, const py::object& training) {
             const training_data learnt = training_of(training);
-            const py::gil_scoped_release others_may_run;
+            const long_call interruptible;
             return find_sources_in_covariance(r, snapshots, array, region_of(sector, elevation),
                                               learnt);
         },

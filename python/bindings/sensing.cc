@@ -124,7 +124,7 @@ void bind_sensing(py::module& module)
         with_sensing_settings(arguments<const py::object&>(), arguments<>(),
                               [](const py::object& x, const sensing_settings& settings) {
                                   const sample_array samples(x, "x");
-                                  const py::gil_scoped_release unlocked;
+                                  const long_call interruptible;
                                   return sense(samples.view(), settings);
                               }),
         "x"_a, SENSING_KEYWORDS,

@@ -64,7 +64,13 @@ void add_sensing_setters(py::class_<Block, Options...>& bound)
         .def("set_tolerance_db", &Block::set_tolerance_db, "tolerance_db"_a,
              "By how much noise may be stronger in one direction.")
         .def("set_false_alarm", &Block::set_false_alarm, "false_alarm"_a,
-             "The false-alarm probability of a decision in the calibrated mode.");
+             "The false-alarm probability of a decision in the calibrated mode.")
+        .def(
+            "set_frequency",
+            [](Block& block, std::optional<double> hz) {
+                block.set_frequency(hz.value_or(unknown));
+            },
+            "frequency"_a, "For a retune that carries no tag. With None, the tags decide again.");
 }
 
 //! Items of one type from a buffer of their bytes.

@@ -100,7 +100,7 @@ void bind_sparse(py::module& module)
             answer.real = !(holds_complex(y) || holds_complex(dictionary) || holds_complex(noise) ||
                             holds_complex(training));
             answer.one_vector = py::array::ensure(y).ndim() == 1;
-            const py::gil_scoped_release others_may_run;
+            const long_call interruptible;
             answer.found = sparse_recovery(atoms, settings).solve(snapshots);
             return answer;
         },

@@ -126,6 +126,17 @@ def test_no_window_spans_a_gap_or_a_retune(event, averaging):
     assert {d.count for d in decisions} == {2}
 
 
+def test_settings_win_over_tags_that_contradict_them():
+    tags = [stamp(0, 10), tag(0, "rx_rate", 2.4e6), tag(0, "rx_freq", 1e8),
+            tag(5000, "rx_freq", 2e8)]
+    decisions = decide(scene(5000 + WINDOW), tags, sample_rate=48e3, frequency=1.003e8)
+    assert {(d.sample_rate, d.frequency_hz) for d in decisions} == {(48e3, 1.003e8)}
+    assert spans(decisions)[-1] == (5000, WINDOW)
+    assert decisions[-1].time_s == pytest.approx(10 + 5000 / 48e3)
+    followed = decide(scene(5000 + WINDOW), tags, frequency=1e8)
+    assert [d.frequency_hz for d in followed] == [1e8, 1e8, 2e8]
+
+
 @pytest.mark.parametrize("every", [10, 300])
 def test_a_storm_of_absurd_stamps_does_not_starve_the_averager(every):
     rng = np.random.default_rng(0)

@@ -44,6 +44,10 @@ public:
     //! Loads a calibration, or with an empty path drops the present one.
     virtual void set_calibration_file(const std::string& path) = 0;
 
+    //! For a radio that does not tag its retunes: tags output 0 with `rx_freq`, and a change makes
+    //! the calibration stale.
+    virtual void set_frequency(double frequency_hz) = 0;
+
     virtual std::optional<calibration> current_calibration() const = 0;
 
     //! The slips being undone, on top of the calibration's delays.

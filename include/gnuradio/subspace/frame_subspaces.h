@@ -35,6 +35,9 @@ public:
 
     virtual void set_tolerance_db(double tolerance_db) = 0;
     virtual void set_false_alarm(double false_alarm) = 0;
+
+    //! For a retune that carries no tag. With `unknown`, the tags decide again.
+    virtual void set_frequency(double frequency_hz) = 0;
 };
 
 } // namespace gr::subspace

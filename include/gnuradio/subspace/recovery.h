@@ -24,6 +24,7 @@ public:
     virtual void learn_noise(int windows) = 0;
     virtual void set_tolerance_db(double tolerance_db) = 0;
     virtual void set_false_alarm(double false_alarm) = 0;
+    virtual void set_frequency(double frequency_hz) = 0;
 
     virtual void train(int windows) = 0;
     virtual void set_training(const training_data& training) = 0;

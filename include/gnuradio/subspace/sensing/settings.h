@@ -44,8 +44,10 @@ struct sensing_settings {
     sample_matrix noise;
     double false_alarm = 1e-3; //!< per decision, in the calibrated mode
 
-    double sample_rate = unknown;  //!< until an `rx_rate` tag says otherwise
-    double frequency_hz = unknown; //!< until an `rx_freq` tag says otherwise
+    //! These two win over `rx_rate` and `rx_freq` tags, unless the first tag agrees with them.
+    double sample_rate = unknown;
+    double frequency_hz = unknown;
+    double assumed_frequency_hz = unknown; //!< holds while neither a setting nor a tag gives one
     int threads = 1;
 
     std::string calibration; //!< file for Align to apply, or empty
