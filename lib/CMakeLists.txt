@@ -20,3 +20,12 @@ target_link_libraries(gnuradio-subspace
             fftw3f::fftw3f Threads::Threads)
 set_target_properties(gnuradio-subspace PROPERTIES
     UNITY_BUILD_MODE GROUP VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# See types.h.
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(__AVX__ "" BUILT_FOR_AVX)
+check_cxx_symbol_exists(__AVX512F__ "" BUILT_FOR_AVX512)
+if(BUILT_FOR_AVX)
+    target_compile_definitions(gnuradio-subspace
+        PUBLIC GR_SUBSPACE_EIGEN_ALIGN_BYTES=$<IF:$<BOOL:${BUILT_FOR_AVX512}>,64,32>)
+endif()

@@ -6,6 +6,17 @@
 #include <complex>
 #include <limits>
 
+// Matrices pass between the library and its caller, and Eigen's allocator depends on the
+// instruction set. The CMake package defines this for a library that was itself built for AVX.
+#ifndef GR_SUBSPACE_EIGEN_ALIGN_BYTES
+#define GR_SUBSPACE_EIGEN_ALIGN_BYTES 16
+#endif
+static_assert(EIGEN_DEFAULT_ALIGN_BYTES == GR_SUBSPACE_EIGEN_ALIGN_BYTES,
+              "Eigen aligns its matrices differently here than in the gr-subspace library, which "
+              "would crash. Compile without -march=native or -mavx (the library picks its own "
+              "instructions when it runs), or add -DEIGEN_DONT_VECTORIZE "
+              "-DEIGEN_MAX_ALIGN_BYTES=16, or build gr-subspace with the same flags.");
+
 namespace gr::subspace {
 
 using sample = std::complex<float>;
