@@ -43,6 +43,13 @@ antenna_array antenna_array::uca(int elements, double radius, length_unit unit, 
     return { positions, unit, frequency_hz };
 }
 
+antenna_array antenna_array::unplaced(int elements)
+{
+    antenna_array array;
+    array.d_positions = rmatrix::Zero(require_range("elements", elements, 2, max_channels), 3);
+    return array;
+}
+
 rmatrix antenna_array::positions_in_wavelengths(double carrier_hz) const
 {
     const double carrier = carrier_hz > 0 ? carrier_hz : d_frequency_hz;
@@ -57,7 +64,11 @@ cvector antenna_array::steering(double azimuth_deg, double elevation_deg, double
 {
     const rvector cycles =
         positions_in_wavelengths(carrier_hz) * unit_direction(azimuth_deg, elevation_deg);
-    return cycles.unaryExpr([](double c) { return std::polar(1.0, 2 * pi * c); });
+    cvector response = cycles.unaryExpr([](double c) { return std::polar(1.0, 2 * pi * c); });
+    if (cvector no_slope = cvector::Zero(size()); d_errors)
+        d_errors->apply(unit_direction(azimuth_deg, elevation_deg), response,
+                        Eigen::Vector3d::Zero(), no_slope);
+    return response;
 }
 
 Eigen::Vector3d unit_direction(double azimuth_deg, double elevation_deg)

@@ -50,6 +50,7 @@ void aligned_input::start()
     const std::uint64_t unread = reader->buffer()->nitems_written() - reader->nitems_read();
     d_skipped =
         unread == static_cast<std::uint64_t>(reader->items_available()) ? aligner::behind : 0;
+    d_announced_calibrated = false;
 }
 
 void aligned_input::find_tags(std::vector<tag_t>& found, int port, int position, int count) const
@@ -144,6 +145,8 @@ void aligned_input::announce_changes(int position)
         d_announced_stale = d_keeper.stale();
         d_announce(position, tags::calibration_stale, pmt::from_bool(d_announced_stale));
     }
+    if (d_keeper.current() && !std::exchange(d_announced_calibrated, true))
+        d_announce(position, tags::calibrated, pmt::PMT_T);
 }
 
 void aligned_input::finish_calibration()

@@ -83,6 +83,7 @@ private:
     std::vector<tag_t> d_tags;
     std::optional<double> d_retune;
     std::vector<int> d_announced_slips;
+    bool d_announced_calibrated = false;
     bool d_announced_stale = false;
     bool d_announce_stale = false;
 };

@@ -23,7 +23,7 @@ private:
         const auto* item = static_cast<const char*>(in[0]);
         for (int k = 0; k < available[0]; ++k, item += d_size) {
             extent span;
-            std::memcpy(&span, item, sizeof span);
+            std::memcpy(&span, item + sizeof(item_header), sizeof span);
             std::memcpy(append(span.band % d_outputs), item, d_size);
         }
         consume(0, available[0]);
@@ -38,7 +38,7 @@ private:
 band_split::sptr band_split::make(int item_size, int outputs)
 {
     return gnuradio::make_block_sptr<band_split_impl>(
-        require_range("item_size", item_size, sizeof(extent), 1 << 24),
+        require_range("item_size", item_size, sizeof(item_header) + sizeof(extent), 1 << 24),
         require_range("outputs", outputs, 1, max_bands));
 }
 

@@ -33,6 +33,10 @@ void apply_tag(const pmt::pmt_t& key, const pmt::pmt_t& value, frame_stream& str
         stream.set_delays(pmt::s32vector_elements(value));
     } else if (key == tags::calibration_stale) {
         stream.set_calibration_stale(pmt::is_true(value));
+    } else if (key == tags::calibrated) {
+        stream.set_calibrated(pmt::is_true(value));
+    } else if (key == tags::overload) {
+        stream.set_overload(real_number(value).value_or(0) != 0);
     } else if (key == tags::train) {
         stream.set_training(pmt::is_true(value));
     } else if (key == tags::quiet) {

@@ -1,7 +1,31 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+#include "require.h"
+
 #include <gnuradio/subspace/items.h>
 
 namespace gr::subspace {
+
+namespace {
+
+const char* name_of(item_kind kind)
+{
+    constexpr std::array names{ "unknown",  "frame_subspace", "frame_statistics", "mean_projector",
+                                "decision", "noise_model",    "recovery_result" };
+    const auto index = static_cast<std::size_t>(kind);
+    return names[index < names.size() ? index : 0];
+}
+
+} // namespace
+
+void check_header(const item_header& found, const item_header& wanted)
+{
+    if (found.version != wanted.version)
+        refuse("the bytes are no ", name_of(wanted.kind), " item of this release");
+    if (found.kind != wanted.kind)
+        refuse("got a ", name_of(found.kind), " item where a ", name_of(wanted.kind), " belongs");
+    if (found.bytes != wanted.bytes)
+        refuse("got a ", name_of(found.kind), " item of another number of channels");
+}
 
 std::size_t padded_item_size(std::size_t bytes)
 {

@@ -155,9 +155,17 @@ const char* name(distrust reason)
 {
     switch (reason) {
     case distrust::retuned_since_calibration:
-        return "retuned since calibration";
-    case distrust::fit_collapsed:
-        return "the fit collapsed: the channels' phases may have changed";
+        return "retuned since calibration: calibrate again";
+    case distrust::phases_misfit:
+        return "the channels' phases do not fit the array: check the cables' order, and calibrate";
+    case distrust::uncalibrated:
+        return "nothing shows that the channels' phases are right: calibrate, or say --calibrated";
+    case distrust::overload:
+        return "the receiver is overloaded: lower its gain";
+    case distrust::array_full:
+        return "there may be more emitters than the array can count: tune to one, or run survey";
+    case distrust::no_geometry:
+        return "bearings need the array's geometry: give --array";
     default:
         return "";
     }

@@ -60,6 +60,7 @@ void clear_result(const decision& sensed, recovery_result& result)
     result.sensed = sensed;
     std::fill_n(result.sources.begin(), result.source_count, source{});
     result.weights.leftCols(result.source_count).setZero();
+    result.signatures.leftCols(result.source_count).setZero();
     result.spectrum_db.fill(0);
     result.source_count = result.interference_rank = 0;
 }
@@ -154,6 +155,7 @@ void band_recovery::report(std::vector<resolved_emitter>& emitters, const noise_
         d_view.widen_error(*emitter, *d_manifold, described);
         described.id = identities[j].id;
         described.port = identities[j].port;
+        result.signatures.col(j) = emitter->signature;
         result.weights.col(j) = emitter->weights;
         result.interference_rank += emitter->interferer;
     }
@@ -162,7 +164,7 @@ void band_recovery::report(std::vector<resolved_emitter>& emitters, const noise_
     d_view.draw_spectrum(emitters, *d_manifold, result.sources[0].elevation_deg,
                          result.spectrum_db);
     if (d_tracker.fit_collapsed() && result.sensed.span.untrusted == distrust::none)
-        result.sensed.span.untrusted = distrust::fit_collapsed;
+        result.sensed.span.untrusted = distrust::phases_misfit;
 }
 
 } // namespace gr::subspace

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace gr::subspace {
 
@@ -136,6 +137,9 @@ void frame_stream::hand_on(const sample_window& shape, std::uint64_t end, bool c
     span.bands = bands;
     span.training = d_training;
     span.untrusted = d_calibration_stale ? distrust::retuned_since_calibration : distrust::none;
+    if (std::exchange(d_window_overloaded, false) || d_overload)
+        span.untrusted = distrust::overload;
+    span.calibrated = d_calibrated;
     for (int band = 0; band < bands; ++band) {
         const int from_middle = band - bands / 2;
         span.band = band;
@@ -220,6 +224,12 @@ void frame_stream::set_delays(const std::vector<std::int32_t>& delays)
 {
     if (delays.size() == d_delays.size())
         d_delays = delays;
+}
+
+void frame_stream::set_overload(bool overload)
+{
+    d_window_overloaded = d_window_overloaded || (d_overload && d_position > d_window_start);
+    d_overload = overload;
 }
 
 void frame_stream::set_training(bool training)

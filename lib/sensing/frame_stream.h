@@ -52,6 +52,9 @@ public:
     void set_time(double seconds, double fraction);
     void set_delays(const std::vector<std::int32_t>& delays);
     void set_calibration_stale(bool stale) { d_calibration_stale = stale; }
+    void set_calibrated(bool calibrated) { d_calibrated = calibrated; }
+    //! Any overload in a window makes its bearings untrusted.
+    void set_overload(bool overload);
     void set_training(bool training);
 
     //! Learns the noise from the next windows, and goes to the calibrated mode after them, or when
@@ -90,6 +93,9 @@ private:
     setting_or_tag d_frequency{ d_settings.frequency_hz };
     std::vector<std::int32_t> d_delays;
     bool d_calibration_stale = false;
+    bool d_calibrated = false;
+    bool d_overload = false;
+    bool d_window_overloaded = false;
     bool d_training = false;
     int d_quiet_windows = 0;
     std::vector<noise_reference> d_learnt; //!< one a band, while learning

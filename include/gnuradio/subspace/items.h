@@ -3,6 +3,7 @@
 
 #include <gnuradio/subspace/types.h>
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
@@ -10,13 +11,43 @@
 
 //! \file
 //! What all stream items share. An item type is a struct, constructed from the channel count,
-//! whose `fields` lists its members in wire order. That list is the layout: the members follow
-//! each other in host byte order, matrices by column, and zeros pad the item to `item_size`.
+//! whose `fields` lists its members in wire order. That list is the layout: after an `item_header`
+//! the members follow each other in host byte order, matrices by column, and zeros pad the item to
+//! `item_size`.
 
 namespace gr::subspace {
 
 //! Why bearings should not be believed.
-enum class distrust : std::uint8_t { none, retuned_since_calibration, fit_collapsed };
+enum class distrust : std::uint8_t {
+    none,
+    retuned_since_calibration,
+    phases_misfit, //!< the signatures speak against the channels' phases
+    uncalibrated,  //!< nothing speaks for them
+    overload,
+    array_full,
+    no_geometry,
+};
+
+enum class item_kind : std::uint16_t {
+    frame_subspace = 1,
+    frame_statistics,
+    mean_projector,
+    decision,
+    noise_model,
+    recovery_result,
+};
+
+//! Raised with each release that changes a layout.
+constexpr std::uint16_t item_version = 2;
+
+struct item_header {
+    item_kind kind;
+    std::uint16_t version;
+    std::uint32_t bytes; //!< of the fields, which tells one channel count from another
+};
+
+//! Throws std::invalid_argument, naming what differs, unless the two are the same.
+void check_header(const item_header& found, const item_header& wanted);
 
 //! The stretch of input, a frame or a window of frames, that an item describes.
 struct extent {
@@ -31,6 +62,8 @@ struct extent {
     bool ends_segment = false;   //!< last of a window that a gap, a retune or the end cut short
     bool training = false;       //!< tagged as holding interference and noise alone
     distrust untrusted = distrust::none;
+    bool calibrated = false; //!< a calibration is applied, or the radio says that it made one
+    std::array<std::uint8_t, 7> reserved{};
 };
 
 enum class channel_state : std::int32_t { ok, dead, clipping, slipped };
@@ -58,21 +91,29 @@ void visit_storage(Item& item, Visit visit)
     std::remove_const_t<Item>::fields(item, [&](auto&... field) { (visit_field(field), ...); });
 }
 
+template <class Item>
+item_header header_of(const Item& item)
+{
+    item_header header{ Item::kind, item_version, 0 };
+    visit_storage(item, [&](const void*, std::size_t bytes) { header.bytes += bytes; });
+    return header;
+}
+
 } // namespace detail
 
 template <class Item>
 std::size_t item_size(const Item& item)
 {
-    std::size_t total = 0;
-    detail::visit_storage(item, [&](const void*, std::size_t bytes) { total += bytes; });
-    return padded_item_size(total);
+    return padded_item_size(sizeof(item_header) + detail::header_of(item).bytes);
 }
 
 //! Writes `item_size(item)` bytes.
 template <class Item>
 void write_item(const Item& item, void* to)
 {
-    std::size_t written = 0;
+    const item_header header = detail::header_of(item);
+    std::memcpy(to, &header, sizeof header);
+    std::size_t written = sizeof header;
     detail::visit_storage(item, [&](const void* field, std::size_t bytes) {
         std::memcpy(static_cast<char*>(to) + written, field, bytes);
         written += bytes;
@@ -81,10 +122,14 @@ void write_item(const Item& item, void* to)
 }
 
 //! Fills an item that was constructed with the writer's channel count. Does not allocate.
+//! Throws std::invalid_argument for an item of another kind, version or channel count.
 template <class Item>
 void read_item(const void* from, Item& item)
 {
-    const auto* next = static_cast<const char*>(from);
+    item_header header{};
+    std::memcpy(&header, from, sizeof header);
+    check_header(header, detail::header_of(item));
+    const auto* next = static_cast<const char*>(from) + sizeof header;
     detail::visit_storage(item, [&](void* field, std::size_t bytes) {
         std::memcpy(field, next, bytes);
         next += bytes;

@@ -16,6 +16,10 @@ inline const pmt::pmt_t gap = pmt::intern("gap");
 inline const pmt::pmt_t channel_delays = pmt::intern("channel_delays");
 //! bool: whether the calibration that Align applies was made at another frequency.
 inline const pmt::pmt_t calibration_stale = pmt::intern("calibration_stale");
+//! bool: whether the channels' phases are calibrated, by Align or by the radio itself.
+inline const pmt::pmt_t calibrated = pmt::intern("calibrated");
+//! Integer: bit i is set while the converter of channel i is overdriven.
+inline const pmt::pmt_t overload = pmt::intern("overload");
 //! bool: the samples from here on hold interference and noise alone.
 inline const pmt::pmt_t train = pmt::intern("train");
 //! bool: the samples from here on hold receiver noise alone.

@@ -3,9 +3,25 @@
 
 #include <gnuradio/subspace/types.h>
 
+#include <memory>
+
 namespace gr::subspace {
 
 enum class length_unit { wavelengths, metres };
+
+//! How a real array departs from the ideal response e(u):
+//! a(u) = C e(u) + e(u) o sum_m b_m exp(k (u.u_m - 1)), where o multiplies entry by entry.
+struct response_errors {
+    static constexpr double concentration = 2; //!< k: an antenna's pattern is smooth over 40 deg
+
+    cmatrix coupling;        //!< C, with the channels' gains
+    Eigen::Matrix3Xd pilots; //!< u_m
+    cmatrix patterns;        //!< b_m, as columns
+
+    //! Replaces e(u) by a(u), and `slope`, the change of e along `tangent`, by that of a.
+    void apply(const Eigen::Vector3d& unit, cvector& response, const Eigen::Vector3d& tangent,
+               cvector& slope) const;
+};
 
 //! Where the antennas are: x ahead, y to the left, z up.
 //!
@@ -29,6 +45,17 @@ public:
                              length_unit unit = length_unit::wavelengths,
                              double frequency_hz = unknown);
 
+    //! Antennas at unknown places. They give counts, signatures and waveforms, but no bearings.
+    static antenna_array unplaced(int elements);
+
+    //! A copy whose response follows measurements: column m of `responses` is what the channels
+    //! received, at any scale and after any calibration, from the pilot in row m of
+    //! `directions_deg` (azimuth, and perhaps elevation), at `carrier_hz` or the array's own.
+    antenna_array with_measured(const rmatrix& directions_deg, const cmatrix& responses,
+                                double carrier_hz = unknown) const;
+
+    bool placed() const { return !d_positions.isZero(0); }
+    const std::shared_ptr<const response_errors>& errors() const { return d_errors; } //!< or null
     int size() const { return static_cast<int>(d_positions.rows()); }
     const rmatrix& positions() const { return d_positions; } //!< [elements, 3] in `unit()`
     length_unit unit() const { return d_unit; }
@@ -42,9 +69,12 @@ public:
                      double carrier_hz = unknown) const;
 
 private:
+    antenna_array() = default;
+
+    std::shared_ptr<const response_errors> d_errors;
     rmatrix d_positions;
-    length_unit d_unit;
-    double d_frequency_hz;
+    length_unit d_unit = length_unit::wavelengths;
+    double d_frequency_hz = unknown;
 };
 
 constexpr double speed_of_light = 299792458.0;

@@ -13,6 +13,7 @@ constexpr int spectrum_points = 360;
 
 //! One window's covariance, split into noise and a signal subspace.
 struct noise_model {
+    static constexpr item_kind kind = item_kind::noise_model;
     explicit noise_model(int n)
         : sensed(n), covariance(cmatrix::Zero(n, n)), noise(covariance), signal(covariance),
           filters(covariance), trained(covariance), snr(rvector::Zero(n))
@@ -74,7 +75,11 @@ struct source {
 
 //! What recovery says of one window in one band.
 struct recovery_result {
-    explicit recovery_result(int n) : sensed(n), sources(n), weights(cmatrix::Zero(n, n)) {}
+    static constexpr item_kind kind = item_kind::recovery_result;
+    explicit recovery_result(int n)
+        : sensed(n), sources(n), signatures(cmatrix::Zero(n, n)), weights(signatures)
+    {
+    }
 
     decision sensed;
     std::int32_t source_count = 0;
@@ -82,6 +87,8 @@ struct recovery_result {
     std::vector<source> sources;        //!< the first `source_count`, strongest first
     //! In dB over the noise; point i is at azimuth i degrees, clockwise.
     std::array<float, spectrum_points> spectrum_db{};
+    //! Column j is how the antennas respond to source j, with a mean power of 1.
+    cmatrix signatures;
     cmatrix weights;                   //!< column j gives source j's waveform as w^H x
     std::uint64_t skipped_windows = 0; //!< so far, in all bands, this one included
     bool skipped = false;              //!< left out to keep up with a live radio
@@ -90,8 +97,8 @@ struct recovery_result {
     static void fields(Self& s, Visit visit)
     {
         decision::fields(s.sensed, visit);
-        visit(s.source_count, s.interference_rank, s.sources, s.spectrum_db, s.weights,
-              s.skipped_windows, s.skipped);
+        visit(s.source_count, s.interference_rank, s.sources, s.spectrum_db, s.signatures,
+              s.weights, s.skipped_windows, s.skipped);
     }
 };
 

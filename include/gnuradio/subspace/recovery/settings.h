@@ -33,8 +33,9 @@ struct training_data {
 struct recovery_settings {
     search_region region;
     training_data training;
-    bool live = false; //!< skip windows rather than hold up the radio
-    int waveforms = 0; //!< output ports to share among the sources
+    bool live = false;       //!< skip windows rather than hold up the radio
+    int waveforms = 0;       //!< output ports to share among the sources
+    bool calibrated = false; //!< the user vouches for the channels' phases
 };
 
 } // namespace gr::subspace

@@ -7,6 +7,7 @@ namespace gr::subspace {
 
 //! One frame's signal subspace, in antenna coordinates.
 struct frame_subspace {
+    static constexpr item_kind kind = item_kind::frame_subspace;
     explicit frame_subspace(int n) : channels(n), basis(cmatrix::Zero(n, n)) {}
 
     extent span;
@@ -25,6 +26,7 @@ struct frame_subspace {
 
 //! One frame's second moments. Rows and columns of dead channels are zero.
 struct frame_statistics {
+    static constexpr item_kind kind = item_kind::frame_statistics;
     explicit frame_statistics(int n) : covariance(cmatrix::Zero(n, n)), noise(cmatrix::Zero(n, n))
     {
     }
@@ -49,6 +51,7 @@ struct sample_range {
 
 //! The mean of the projectors of a window's frames.
 struct mean_projector {
+    static constexpr item_kind kind = item_kind::mean_projector;
     explicit mean_projector(int n) : channels(n), projector(cmatrix::Zero(n, n)) {}
 
     extent span;
@@ -67,6 +70,7 @@ struct mean_projector {
 
 //! What sensing says of one window in one band.
 struct decision {
+    static constexpr item_kind kind = item_kind::decision;
     explicit decision(int n)
         : channels(n), eigenvalues(rvector::Zero(n)), principal_angles_deg(rvector::Zero(n)),
           basis(cmatrix::Zero(n, n))
