@@ -2,7 +2,7 @@
 #include "aligned_input.h"
 #include "common/require.h"
 #include "queued_block.h"
-#include "sensing/frame_stream.h"
+#include "counting/frame_stream.h"
 #include "tag_values.h"
 
 #include <gnuradio/block_detail.h>

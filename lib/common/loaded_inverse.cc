@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "loaded_inverse.h"
 
-#include <Eigen/Cholesky>
+#include "dense.h"
 
 namespace gr::subspace {
 
 cmatrix loaded_inverse(cmatrix covariance)
 {
     covariance.diagonal().array() += covariance_loading * covariance.trace().real();
-    const Eigen::LLT<cmatrix> factor(covariance);
-    if (factor.info() != Eigen::Success)
+    if (!cholesky(covariance))
         return covariance.setZero();
-    factor.solveInPlace(covariance.setIdentity());
+    const cmatrix root = inverse_root(covariance);
+    set_product(covariance, root, root, operand::adjoint);
     return covariance;
 }
 

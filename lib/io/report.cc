@@ -98,6 +98,7 @@ void describe_result(object_builder& out, const decision& sensed)
     out.add("bands", span.bands);
     out.add("count", sensed.count);
     out.add("occupied", sensed.occupied);
+    out.add("full", sensed.full);
     out.add("frames", sensed.frames);
     out.add("statistic", sensed.statistic);
     out.add("threshold", sensed.threshold);
@@ -146,6 +147,14 @@ const char* name(channel_state state)
         return "clipping";
     case channel_state::slipped:
         return "slipped";
+    case channel_state::deaf:
+        return "deaf";
+    case channel_state::duplicate:
+        return "duplicate";
+    case channel_state::not_finite:
+        return "not_finite";
+    case channel_state::out_of_step:
+        return "out_of_step";
     default:
         return "ok";
     }

@@ -42,13 +42,13 @@ void append_csv_header(result_kind kind, std::string& out)
     if (kind == result_kind::recovery_result)
         out += ",skipped,interference_rank,id,azimuth_deg,elevation_deg,error_deg,power_db,fit,"
                "interferer,paths";
-    out += '\n';
+    out += ",full\n";
 }
 
 void append_csv(const decision& sensed, std::string& out)
 {
     append_decision_fields(sensed, out);
-    out += '\n';
+    fmt::format_to(std::back_inserter(out), ",{}\n", sensed.full);
 }
 
 void append_csv(const recovery_result& result, std::string& out)
@@ -60,11 +60,12 @@ void append_csv(const recovery_result& result, std::string& out)
                        result.interference_rank);
         const source& s = result.sources[i];
         if (i < sources)
-            fmt::format_to(std::back_inserter(out), "{},{},{},{},{},{},{},{}\n", s.id,
-                           s.azimuth_deg, s.elevation_deg, s.error_deg, s.power_db, s.fit,
-                           s.interferer, s.path_count);
+            fmt::format_to(std::back_inserter(out), "{},{},{},{},{},{},{},{}", s.id, s.azimuth_deg,
+                           s.elevation_deg, s.error_deg, s.power_db, s.fit, s.interferer,
+                           s.path_count);
         else
-            out += ",,,,,,,\n";
+            out += ",,,,,,,";
+        fmt::format_to(std::back_inserter(out), ",{}\n", result.sensed.full);
     }
 }
 

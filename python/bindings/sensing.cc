@@ -33,6 +33,7 @@ void add_decision_attributes(py::handle bound, const decision& (*part)(py::handl
     add("bands", [](self d) { return d.span.bands; }, "How many sub-bands there are.");
     add("count", [](self d) { return d.count; }, "Independent emitters.");
     add("occupied", [](self d) { return d.occupied; }, "Also true for a burst too short to count.");
+    add("full", [](self d) { return d.full; }, "There may be more emitters than the array can count.");
     add("frames", [](self d) { return d.frames; }, "Usable frames; 0 if there was no data.");
     add("statistic", [](self d) { return d.statistic; }, "Occupied when over the threshold.");
     add("threshold", [](self d) { return d.threshold; }, "For the statistic.");
@@ -59,7 +60,8 @@ void bind_decision(py::module& module)
     py::class_<channel_status>(module, "ChannelStatus", "The health of one channel.")
         .def_property_readonly(
             "state", [](const channel_status& status) { return name(status.state); },
-            "'ok', 'dead', 'clipping' or 'slipped'.")
+            "'ok', 'slipped', 'clipping', 'dead', 'deaf', 'duplicate', 'not_finite' or "
+            "'out_of_step'.")
         .def_readonly("delay_samples", &channel_status::delay_samples,
                       "The slip that was undone; negative means early.")
         .def("__repr__", [](const channel_status& status) {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // The covariance kernel, OpenBLAS's, and the processor's limit, each in a loop with nothing else.
 
-#include "sensing/measured_window.h"
+#include "receiver/measured_window.h"
 #include "simd/dispatch.h"
 #include "simd/moments_kernels.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "sensing/frame_stream.h"
+#include "counting/frame_stream.h"
 #include <gnuradio/subspace/array/slip_finder.h>
 #include <gnuradio/subspace/sensing/order_fitting.h>
 #include <gnuradio/subspace/sensing/projector_average.h>

@@ -149,11 +149,11 @@ def test_short_inputs_and_tails(length, spans):
     ({"false_alarm": 0}, "false_alarm is 0"),
     ({"noise": np.zeros((3, 999))}, "noise has 3 channels"),
     ({"noise": np.zeros((4, 999))}, "not all the same"),
-    ({}, "there are 10 samples a channel, but a decision on 4 channels needs at least 20"),
+    ({}, "there are 7 samples a channel, but a decision needs at least 8"),
 ])
 def test_bad_settings_are_named(settings, message):
     with pytest.raises(ValueError, match=message):
-        subspace.sense(np.ones((4, 10)), **settings)
+        subspace.sense(np.ones((4, 7)), **settings)
 
 
 def recording(shared, name):

@@ -66,7 +66,18 @@ struct extent {
     std::array<std::uint8_t, 7> reserved{};
 };
 
-enum class channel_state : std::int32_t { ok, dead, clipping, slipped };
+//! Channels that are not `ok` or `slipped` are left out, but for clipping ones if most are.
+enum class channel_state : std::int32_t {
+    ok,
+    dead, //!< silent, or next to it
+    clipping,
+    slipped,     //!< was out of step, and has been put back
+    deaf,        //!< has its noise, but none of the emitters that the others hear
+    duplicate,   //!< carries the same samples as an earlier channel
+    not_finite,  //!< holds NaN or infinity in most frames
+    out_of_step, //!< hears the emitters, but further out of step than Align reaches
+};
+constexpr int channel_state_count = 8;
 
 struct channel_status {
     channel_state state = channel_state::ok;

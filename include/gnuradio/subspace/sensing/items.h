@@ -3,6 +3,8 @@
 
 #include <gnuradio/subspace/items.h>
 
+#include <algorithm>
+
 namespace gr::subspace {
 
 //! One frame's signal subspace, in antenna coordinates.
@@ -13,6 +15,7 @@ struct frame_subspace {
     extent span;
     std::int32_t dimension = 0;
     bool usable = true;   //!< false for silence or non-finite samples; left out of averages
+    bool full = false;    //!< no dimension is left that is surely noise
     double statistic = 0; //!< evidence of a signal in this frame; 1 is the threshold
     std::vector<channel_status> channels;
     cmatrix basis; //!< the first `dimension` columns are orthonormal, the others zero
@@ -20,26 +23,36 @@ struct frame_subspace {
     template <class Self, class Visit>
     static void fields(Self& s, Visit visit)
     {
-        visit(s.span, s.statistic, s.channels, s.basis, s.dimension, s.usable);
+        visit(s.span, s.statistic, s.channels, s.basis, s.dimension, s.usable, s.full);
     }
 };
 
-//! One frame's second moments. Rows and columns of dead channels are zero.
+//! One frame's second moments. Rows and columns of the channels that are left out are zero.
 struct frame_statistics {
     static constexpr item_kind kind = item_kind::frame_statistics;
-    explicit frame_statistics(int n) : covariance(cmatrix::Zero(n, n)), noise(cmatrix::Zero(n, n))
+    static constexpr int most_echoes = 8;
+
+    explicit frame_statistics(int n)
+        : covariance(cmatrix::Zero(n, n)), noise(cmatrix::Zero(n, n)),
+          echoes(cmatrix::Zero(n, std::min(n, most_echoes))), echo_parents(echoes)
     {
     }
 
     extent span;
     double snapshots = 0; //!< independent ones, so fewer in coloured noise; 0 if unusable
     cmatrix covariance;   //!< mean of x x^H, without DC and with impulses clipped
-    cmatrix noise;        //!< the part of it that is no emitter: thermal noise and ghosts
+    cmatrix noise;        //!< the part of it that is no emitter: thermal noise, ghosts and echoes
+
+    //! The first `echo_count` columns: an echo's response at the antennas times its amplitude, and
+    //! the same of the waveform that it copies. IQ images are no echoes.
+    cmatrix echoes;
+    cmatrix echo_parents;
+    std::int32_t echo_count = 0;
 
     template <class Self, class Visit>
     static void fields(Self& s, Visit visit)
     {
-        visit(s.span, s.snapshots, s.covariance, s.noise);
+        visit(s.span, s.snapshots, s.covariance, s.noise, s.echoes, s.echo_parents, s.echo_count);
     }
 };
 
@@ -60,11 +73,12 @@ struct mean_projector {
     std::vector<channel_status> channels;
     cmatrix projector;
     std::int32_t frames = 0; //!< usable ones
+    bool full = false;       //!< whether most of those were
 
     template <class Self, class Visit>
     static void fields(Self& s, Visit visit)
     {
-        visit(s.span, s.busy, s.statistic, s.channels, s.projector, s.frames);
+        visit(s.span, s.busy, s.statistic, s.channels, s.projector, s.frames, s.full);
     }
 };
 
@@ -91,13 +105,14 @@ struct decision {
     cmatrix basis;                //!< eigenvectors; the first `count` span the signal subspace
     std::int32_t angle_count = 0; //!< principal angles: the larger of the two dimensions
     bool occupied = false;
+    bool full = false; //!< there may be more emitters than the array can count
 
     template <class Self, class Visit>
     static void fields(Self& s, Visit visit)
     {
         visit(s.span, s.busy, s.count, s.frames, s.statistic, s.threshold, s.spread,
               s.chordal_distance, s.channels, s.eigenvalues, s.principal_angles_deg, s.basis,
-              s.angle_count, s.occupied);
+              s.angle_count, s.occupied, s.full);
     }
 };
 

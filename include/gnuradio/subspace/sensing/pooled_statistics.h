@@ -20,6 +20,11 @@ public:
         d_sum.snapshots += frame.snapshots;
         d_sum.covariance += frame.snapshots * frame.covariance;
         d_sum.noise += frame.snapshots * frame.noise;
+        if (frame.snapshots > 0) { // echoes cannot be averaged, so the latest stand
+            d_sum.echo_count = frame.echo_count;
+            d_sum.echoes = frame.echoes;
+            d_sum.echo_parents = frame.echo_parents;
+        }
     }
 
     int frames() const { return d_frames; }
@@ -33,6 +38,7 @@ public:
         d_mean.noise *= share;
         d_frames = 0;
         d_sum.snapshots = 0;
+        d_sum.echo_count = 0;
         d_sum.covariance.setZero();
         d_sum.noise.setZero();
         return d_mean;

@@ -33,6 +33,7 @@ private:
         extent span;
         double statistic = 0;
         bool usable = false;
+        bool full = false;
         int dimension = 0;
         cmatrix basis; //!< in sliding windows only
     };

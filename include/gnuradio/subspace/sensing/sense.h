@@ -7,10 +7,10 @@
 namespace gr::subspace {
 
 //! The fewest samples, in each band, on which a decision can be made.
-constexpr int fewest_samples(int channels) { return 2 * channels + 12; }
+constexpr int fewest_samples = 8;
 
 //! The same at the input, where the filter bank needs some more.
-int fewest_input_samples(int channels, int bands);
+int fewest_input_samples(int bands);
 
 //! The sensing chain on samples in memory: one decision for each window and band. A short last
 //! window gets one if it holds a frame. Throws std::invalid_argument if no decision can be made.
@@ -23,5 +23,9 @@ struct sensed_window {
 
 //! All the samples as one window of up to 16 frames. Needs `fewest_samples`.
 sensed_window sense_window(const sample_view& samples);
+
+//! A Hermitian covariance as a window of one frame. Needs `fewest_samples` snapshots. With no
+//! waveforms to go by, the noise is taken as white in time, and ghosts count as emitters.
+sensed_window sense_covariance(const cmatrix& covariance, double snapshots);
 
 } // namespace gr::subspace

@@ -36,7 +36,7 @@ struct band_tally {
 struct channel_tally {
     channel_status latest;
     std::int32_t last_slip_samples = 0;
-    std::array<std::uint64_t, 4> windows_by_state{};
+    std::array<std::uint64_t, channel_state_count> windows_by_state{};
 };
 
 //! Neighbouring windows of all bands: a column of a picture. Counts, flags and the statistic are

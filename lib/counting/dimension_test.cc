@@ -58,20 +58,21 @@ dimension_test dimension_test::tracy_widom(int n, double snapshots, double quant
                                            double tolerance)
 {
     // With few snapshots the law's edge passes the whole trace, though noise never gets that far.
-    // The smallest eigenvalue's edge then gives the better bound.
+    // The mean of the rest, five of its deviations low, then gives the better bound.
     constexpr double widest_bound = 1000;
     dimension_test test;
-    for (int j = 0; j + 1 < n; ++j) {
-        const double p = n - j;
-        const double count = std::max(snapshots - j, 1.0);
+    test.d_channels = n;
+    test.d_snapshots = snapshots;
+    const auto rank = static_cast<int>(std::min<double>(n, snapshots));
+    for (int j = 0; j + 1 < rank; ++j) {
+        const double p = rank - j;
+        const double count = std::max<double>(n, snapshots) - j;
         const double edge = std::sqrt(count) + std::sqrt(p);
         const double width = edge * std::cbrt(1 / std::sqrt(count) + 1 / std::sqrt(p));
         const double largest = (edge * edge + quantile * width) / count;
         const double by_trace = largest < p ? largest * (p - 1) / (p - largest) : widest_bound;
-        const double lower_edge = std::max(std::sqrt(count) - std::sqrt(p) - 1, 0.0);
-        const double bound = std::min(by_trace, largest * count / (lower_edge * lower_edge));
-        test.d_bounds.push_back(count < p + 1 ? HUGE_VAL
-                                              : std::min(bound, widest_bound) * tolerance);
+        const double by_rest = largest * std::exp(5 / std::sqrt((p - 1) * (count - 1)));
+        test.d_bounds.push_back(std::min({ by_trace, by_rest, widest_bound }) * tolerance);
     }
     return test;
 }
@@ -85,6 +86,7 @@ dimension_test dimension_test::calibrated(int n, double snapshots, double noise_
     const double skew = (noise_snapshots - snapshots) / (noise_snapshots + snapshots) / 3;
     const double power = std::max(skew, 1e-6);
     dimension_test test;
+    test.d_channels = n;
     for (int j = 0; j + 1 < n; ++j) {
         const int p = n - j;
         const double excess =
@@ -92,6 +94,12 @@ dimension_test dimension_test::calibrated(int n, double snapshots, double noise_
         test.d_bounds.push_back(std::pow(1 + power * excess, 1 / power));
     }
     return test;
+}
+
+void dimension_test::raise_to(const dimension_test& other)
+{
+    for (std::size_t j = 0; j < d_bounds.size(); ++j)
+        d_bounds[j] = std::max(d_bounds[j], other.d_bounds[j]);
 }
 
 dimension_test::verdict dimension_test::apply(const double* values) const
@@ -107,12 +115,14 @@ dimension_test::verdict dimension_test::apply(const double* values) const
         result.statistic = std::max(result.statistic, ratio);
         if (ratio > 1 && result.dimension == 0) {
             result.dimension = j + 1;
-            result.floor = sum / count;
+            result.floor = sum;
         }
         sum += std::max(values[j], least);
     }
     if (result.dimension == 0)
-        result.floor = sum / (last + 1);
+        result.floor = sum;
+    // Each emitter takes one snapshot's worth of the noise with it.
+    result.floor /= (d_channels - result.dimension) * (1 - result.dimension / d_snapshots);
     return result;
 }
 

@@ -51,6 +51,7 @@ void projector_average::add(const frame_subspace& frame)
     slot.span = frame.span;
     slot.statistic = frame.statistic;
     slot.usable = frame.usable;
+    slot.full = frame.usable && frame.full;
     if (d_kind == averaging::sliding)
         slot.basis = frame.basis;
     add_projector(frame.basis, slot.dimension, 1, d_sum);
@@ -96,9 +97,11 @@ void projector_average::hand_on()
     d_mean.frames = 0;
     d_mean.statistic = 0;
     d_mean.busy = {};
+    int full = 0;
     for (int age = d_count - 1; age >= 0; --age) {
         const held_frame& frame = held(age);
         d_mean.frames += frame.usable ? 1 : 0;
+        full += frame.full ? 1 : 0;
         if (frame.statistic > 1) {
             if (d_mean.statistic <= 1)
                 d_mean.busy.start = frame.span.sample_start;
@@ -106,6 +109,7 @@ void projector_average::hand_on()
         }
         d_mean.statistic = std::max(d_mean.statistic, frame.statistic);
     }
+    d_mean.full = 2 * full > d_mean.frames;
     d_mean.projector = d_sum.selfadjointView<Eigen::Lower>();
     d_mean.projector *= d_mean.frames > 0 ? 1 / d_weight : 0;
     d_uncovered = 0;

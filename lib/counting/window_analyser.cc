@@ -15,8 +15,10 @@ constexpr int widest_batch = 8;
 //! For a burst in any one frame: chance alone passes it in about 1e-5 of them.
 constexpr double burst_quantile = 2.7;
 
+constexpr double usual_quantile = -0.6; // one frame in ten
+
 //! The 1/2 rule outvotes a chance dimension in one frame of ten, but only among many frames.
-double frame_quantile(int groups) { return -0.6 + 2.8 / (groups * groups); }
+double frame_quantile(int groups) { return usual_quantile + 2.0 / (groups * groups); }
 
 void set_dimension(frame_subspace& subspace, int dimension)
 {
@@ -44,10 +46,17 @@ void prepare_tests(const measured_window& window, const analysis_rules& rules, b
     const int n = band.model.whitener.rows();
     const frame_grouping grouping(window, n, band.model.colour, band.remove_dc);
     if (grouping.groups != band.grouping.groups || grouping.snapshots != band.grouping.snapshots) {
-        // Longer frames would only resolve flaws in the receiver's noise.
-        const double snapshots = std::min(grouping.snapshots, 64.0 * window.channels());
-        band.frame_test = dimension_test::tracy_widom(n, snapshots, frame_quantile(grouping.groups),
-                                                      rules.tolerance);
+        // Longer frames would only resolve flaws in the receiver's noise, and a whole window that
+        // is shorter cannot resolve them.
+        const double resolving = 64.0 * window.channels();
+        const double tolerance = std::pow(
+            rules.tolerance, std::min(grouping.snapshots * grouping.groups / resolving, 1.0));
+        band.frame_test = dimension_test::tracy_widom(n, grouping.snapshots,
+                                                      frame_quantile(grouping.groups), tolerance);
+        const double snapshots = std::min(grouping.snapshots, resolving);
+        if (grouping.snapshots > resolving)
+            band.frame_test.raise_to(
+                dimension_test::tracy_widom(n, resolving, usual_quantile, tolerance));
         band.burst_test =
             dimension_test::tracy_widom(n, snapshots, burst_quantile, rules.tolerance);
     }
@@ -82,24 +91,8 @@ void window_analyser::analyse(const sample_window& samples, const analysis_rules
         if (typical_dimension(band.grouping.groups) != band.typical_dimension)
             refit(window, rules, band);
     }
-    const bool solved = has_data && has_dimensions(band);
-    if (solved && band.reference.snapshots > 0 && !rules.dimension)
-        pool_steady_groups(window, rules, band);
-
-    for (int index = 0; index < samples.frames; ++index) {
-        frame_subspace& subspace = band.subspaces[index];
-        subspace.usable = solved && window.frames[index].usable;
-        if (!subspace.usable) {
-            set_dimension(subspace, 0);
-            subspace.statistic = 0;
-        }
-        for (int i = 0; i < window.channels(); ++i)
-            subspace.channels[i].state =
-                has_data ? band.model.health.states[i] : channel_state::dead;
-    }
-    if (!band.statistics.empty())
-        report_statistics(window, band);
-    if (learning != nullptr && solved) {
+    hand_out(window, rules, band);
+    if (learning != nullptr && has_data && has_dimensions(band)) {
         const double snapshots = band.grouping.frame_snapshots * band.grouping.usable_frames;
         if (learning->snapshots == 0)
             learning->sum.setZero(window.channels(), window.channels());
@@ -108,11 +101,47 @@ void window_analyser::analyse(const sample_window& samples, const analysis_rules
     }
 }
 
+void window_analyser::analyse(const cmatrix& covariance, std::size_t snapshots,
+                              const analysis_rules& rules, band_state& band)
+{
+    const measured_window& window = d_meter.adopt(covariance, snapshots);
+    if (!window.usable.empty())
+        refit(window, rules, band);
+    hand_out(window, rules, band);
+}
+
+void window_analyser::hand_out(const measured_window& window, const analysis_rules& rules,
+                               band_state& band)
+{
+    const bool has_data = !window.usable.empty();
+    const bool solved = has_data && has_dimensions(band);
+    if (solved && band.reference.snapshots > 0 && !rules.dimension)
+        pool_steady_groups(window, rules, band);
+
+    for (int index = 0; index < window.samples.frames; ++index) {
+        frame_subspace& subspace = band.subspaces[index];
+        subspace.usable = solved && window.frames[index].usable;
+        if (!subspace.usable) {
+            set_dimension(subspace, 0);
+            subspace.statistic = 0;
+        }
+        const auto live = static_cast<int>(band.model.health.live.size());
+        subspace.full =
+            subspace.dimension > 0 && (subspace.dimension + 1 >= live || band.model.crowded);
+        for (int i = 0; i < window.channels(); ++i)
+            subspace.channels[i].state =
+                has_data ? band.model.health.states[i] : channel_state::dead;
+    }
+    if (!band.statistics.empty())
+        report_statistics(window, band);
+}
+
 void window_analyser::refit(const measured_window& window, const analysis_rules& rules,
                             band_state& band)
 {
     band.model = fit_receiver(window, band.remove_dc, rules.tolerance, band.reference, band.model);
-    band.watch.remember(d_meter, window_snapshots(window, band));
+    if (window.samples.channels != nullptr)
+        band.watch.remember(d_meter, window_snapshots(window, band));
     band.grouping = {};
     if (has_dimensions(band)) {
         solve_groups(window, rules, band);

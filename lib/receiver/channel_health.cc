@@ -42,6 +42,8 @@ bool is_dead(const measured_window& window, int channel, double typical_power)
 // their peak, but have no values just under it.
 bool is_clipping(const sample_window& window, int channel)
 {
+    if (window.channels == nullptr)
+        return false;
     const auto count = static_cast<Eigen::Index>(2 * std::min<std::size_t>(window.length, 2048));
     const Eigen::Map<const Eigen::ArrayXf> parts(
         reinterpret_cast<const float*>(window.channels[channel] + window.offset), count);
@@ -85,6 +87,15 @@ channel_health check_channels(const measured_window& window)
             (health.states[i] == channel_state::clipping && !spare_clipping))
             health.live.push_back(i);
     return health;
+}
+
+void mark_slips(const std::vector<std::int32_t>& delays, std::vector<channel_status>& channels)
+{
+    for (std::size_t i = 0; i < channels.size(); ++i) {
+        channels[i].delay_samples = delays[i];
+        if (delays[i] != 0 && channels[i].state == channel_state::ok)
+            channels[i].state = channel_state::slipped;
+    }
 }
 
 } // namespace gr::subspace

@@ -42,7 +42,7 @@ sensing_settings sensing_settings::resolved(int channels) const
         require_range("frequency", frequency_hz, 0, 1e15);
 
     const double window = static_cast<double>(*full.frame_len) * frames;
-    require_range("frame_len x frames", window, channels, max_window_samples);
+    require_range("frame_len x frames", window, 4, max_window_samples);
     require_range("frame_len x frames x bands x channels", window * bands * channels, 1,
                   max_window_samples);
     require_range("frames x bands x channels^2", 1.0 * frames * bands * channels * channels, 1,

@@ -14,4 +14,7 @@ struct channel_health {
 
 channel_health check_channels(const measured_window& window);
 
+//! Notes the delays that Align has undone.
+void mark_slips(const std::vector<std::int32_t>& delays, std::vector<channel_status>& channels);
+
 } // namespace gr::subspace

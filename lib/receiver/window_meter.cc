@@ -37,6 +37,17 @@ const measured_window& window_meter::measure(const sample_window& samples, bool 
     return d_window;
 }
 
+const measured_window& window_meter::adopt(const cmatrix& covariance, std::size_t snapshots)
+{
+    d_window.samples = { nullptr, 0, snapshots, 1 };
+    measured_frame& frame = d_window.frames[0];
+    d_window.pooled = frame.covariance = covariance;
+    frame.power = covariance.diagonal().real().sum();
+    frame.usable = frame.power > 0 && covariance.allFinite();
+    d_window.usable.assign(frame.usable ? 1 : 0, 0);
+    return d_window;
+}
+
 void window_meter::measure_frames(const meter_memory& memory)
 {
     d_pool.for_each(d_window.samples.frames, [&](int index, int worker) {

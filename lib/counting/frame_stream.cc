@@ -88,7 +88,7 @@ void frame_stream::cut()
     if (d_channeliser)
         d_channeliser->finish(d_store, d_filled);
     // After a whole window, a decision from less than a frame would look like a change of scene.
-    const int least = std::max(fewest_samples(d_n), d_segment_is_new ? 0 : *d_settings.frame_len);
+    const int least = std::max(fewest_samples, d_segment_is_new ? 0 : *d_settings.frame_len);
     if (d_filled >= static_cast<std::size_t>(least))
         finish_window(nullptr, 0, d_filled, true);
     d_filled = 0;
@@ -157,11 +157,7 @@ void frame_stream::hand_on(const sample_window& shape, std::uint64_t end, bool c
 
             frame_subspace& subspace = d_bands[band].subspaces[index];
             subspace.span = span;
-            for (int i = 0; i < d_n; ++i) {
-                subspace.channels[i].delay_samples = d_delays[i];
-                if (d_delays[i] != 0 && subspace.channels[i].state == channel_state::ok)
-                    subspace.channels[i].state = channel_state::slipped;
-            }
+            mark_slips(d_delays, subspace.channels);
             std::vector<frame_statistics>& statistics = d_bands[band].statistics;
             const bool pooled = statistics.size() == 1;
             frame_statistics* due = nullptr;

@@ -110,6 +110,7 @@ const decision& order_fitter::decide(const mean_projector& mean)
     result.channels = mean.channels;
     result.frames = std::isfinite(size) ? mean.frames : 0;
     result.count = order_of(result.eigenvalues);
+    result.full = mean.full;
     result.spread = spread_of(result.eigenvalues);
     result.statistic = std::max(result.eigenvalues(0) / just_over_half, mean.statistic);
     result.occupied = result.statistic > result.threshold;

@@ -48,11 +48,12 @@ struct frame_grouping {
 //! What the receiver adds to the emitters, and the map that takes it out again.
 struct receiver_model {
     channel_health health;
-    double colour = 1;   //!< samples per independent snapshot
-    rvector balance;     //!< of the live channels' noise powers
-    linear_map whitener; //!< [dimensions, n]: leaves white noise and no ghosts
-    linear_map colourer; //!< [n, dimensions]: back to the antennas
-    cmatrix noise;       //!< thermal noise and ghosts, where the whitened floor is 1
+    double colour = 1;    //!< samples per independent snapshot
+    rvector balance;      //!< of the live channels' noise powers
+    linear_map whitener;  //!< [dimensions, n]: leaves white noise and no ghosts
+    linear_map colourer;  //!< [n, dimensions]: back to the antennas
+    bool crowded = false; //!< whether the noise may be made of emitters
+    cmatrix noise;        //!< thermal noise and ghosts, where the whitened floor is 1
 };
 
 //! Needs a usable frame. With fewer than two live channels the maps are empty.

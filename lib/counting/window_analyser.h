@@ -3,8 +3,8 @@
 
 #include "common/scratch.h"
 #include "dimension_test.h"
-#include "receiver_model.h"
-#include "scene_watch.h"
+#include "receiver/receiver_model.h"
+#include "receiver/scene_watch.h"
 
 #include <gnuradio/subspace/sensing/items.h>
 
@@ -49,12 +49,17 @@ public:
     void analyse(const sample_window& samples, const analysis_rules& rules, band_state& band,
                  noise_reference* learning);
 
+    //! The same for a window of one frame, of which only the covariance is known.
+    void analyse(const cmatrix& covariance, std::size_t snapshots, const analysis_rules& rules,
+                 band_state& band);
+
 private:
     struct solver_space {
         scratch kernel;
         std::vector<double> values;
     };
 
+    void hand_out(const measured_window& window, const analysis_rules& rules, band_state& band);
     void refit(const measured_window& window, const analysis_rules& rules, band_state& band);
     void solve_groups(const measured_window& window, const analysis_rules& rules, band_state& band);
     void solve_batch(int first, int count, const dimension_test& test, const analysis_rules& rules,

@@ -18,6 +18,9 @@ public:
     const measured_window& measure(const sample_window& samples, bool remove_dc,
                                    meter_memory& memory);
 
+    //! A window of one frame, with no samples.
+    const measured_window& adopt(const cmatrix& covariance, std::size_t snapshots);
+
     //! Of the pooled covariance about the frames' own means. Valid if any frame was usable.
     const Eigen::LLT<cmatrix>& factor() const { return d_factor; }
     const cmatrix& factored() const { return d_loaded; }

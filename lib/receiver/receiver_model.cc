@@ -2,13 +2,15 @@
 #include "receiver_model.h"
 
 #include "common/hermitian_eigen.h"
-#include "dimension_test.h"
+#include "common/loaded_inverse.h"
+#include "counting/dimension_test.h"
 #include "ghosts.h"
 #include "noise_balance.h"
 #include "noise_colour.h"
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 namespace gr::subspace {
 
@@ -39,7 +41,10 @@ frame_grouping::frame_grouping(const measured_window& window, int dimensions, do
     const double independent = window.frame_length() / colour;
     frame_snapshots = mean_removed ? std::max(independent - 1, independent / 2) : independent;
     const double wanted = 3.0 * dimensions + 12;
-    groups = std::max(usable_frames / static_cast<int>(std::ceil(wanted / frame_snapshots)), 1);
+    groups = usable_frames / static_cast<int>(std::ceil(wanted / frame_snapshots));
+    // A vote among so few costs more in sensitivity than it gives in robustness.
+    if (groups < 4 && frame_snapshots < 16 * dimensions)
+        groups = 1;
     const int frames_each = usable_frames / groups;
     snapshots = frame_snapshots * frames_each;
 }
@@ -88,17 +93,21 @@ whitening whiten_by_reference(const noise_reference& reference, const std::vecto
                              static_cast<int>(reference.sum.rows()));
 }
 
-rvector fit_balance(const measured_window& window, const frame_grouping& grouping,
-                    const std::vector<int>& live, double tolerance, const rvector& earlier)
+//! Of `count` groups' covariances. Gain steps cancel in it, and a burst has only a bounded say.
+cmatrix harmonic_mean(const measured_window& window, const frame_grouping& grouping, int count,
+                      const std::vector<int>& live)
 {
-    const int count = std::min(grouping.groups, 16);
-    std::vector<cmatrix> covariances(count);
+    if (count == 1)
+        return window.pooled(live, live);
     cmatrix storage;
-    for (int k = 0; k < count; ++k)
-        covariances[k] =
-            grouping.covariance(window, k * grouping.groups / count, storage)(live, live);
-    const double snapshots = std::min(grouping.snapshots, 64.0 * static_cast<double>(live.size()));
-    return balance_noise(covariances, snapshots, tolerance, earlier);
+    cmatrix precision = cmatrix::Zero(live.size(), live.size());
+    for (int k = 0; k < count; ++k) {
+        const cmatrix inverse = loaded_inverse(
+            grouping.covariance(window, k * grouping.groups / count, storage)(live, live));
+        precision += inverse * (1 / std::max(inverse.trace().real(), 1e-300));
+    }
+    const cmatrix mean = loaded_inverse(precision);
+    return mean(0, 0).real() > 0 ? mean : window.pooled(live, live);
 }
 
 whitening whiten_by_balance(const rvector& balance, const std::vector<int>& live, int n)
@@ -157,17 +166,28 @@ receiver_model fit_receiver(const measured_window& window, bool mean_removed, do
         return model;
 
     const typical_frames typical(window);
-    const excerpt samples(window, typical);
-    model.colour = noise_colour(window, live, samples);
+    // Filters cannot be told from chance in fewer samples.
+    const bool has_waveforms = window.samples.channels != nullptr && window.samples.length >= 256;
+    std::optional<excerpt> samples;
+    if (has_waveforms)
+        model.colour = noise_colour(window, live, samples.emplace(window, typical));
     const frame_grouping grouping(window, dimensions, model.colour, mean_removed);
     const bool calibrated = reference.snapshots > 0;
-    if (!calibrated)
-        model.balance = fit_balance(window, grouping, live, tolerance, model.balance);
+    if (!calibrated) {
+        const int count = std::min(grouping.groups, 16);
+        const noise_balance balance =
+            balance_noise(harmonic_mean(window, grouping, count, live), grouping.snapshots * count,
+                          tolerance, model.balance);
+        model.balance = balance.powers;
+        model.crowded = balance.crowded;
+    }
     whitening white = calibrated ? whiten_by_reference(reference, live)
                                  : whiten_by_balance(model.balance, live, window.channels());
     const double snapshots = std::min(grouping.snapshots, 64.0 * dimensions);
+    model.noise = white.backward.lazyProduct(white.backward.adjoint());
     const int emitters =
-        fold_in_ghosts(typical.pooled, samples, snapshots, tolerance, white, model.noise);
+        samples ? fold_in_ghosts(typical.pooled, *samples, snapshots, tolerance, white, model.noise)
+                : 0;
 
     // With no dimension to spare, a ghost keeps the noise from being fitted, and unequal noise
     // keeps the ghost from being known. Noise that follows the channels' gains may untie them.
@@ -175,7 +195,7 @@ receiver_model fit_receiver(const measured_window& window, bool mean_removed, do
         const rvector gains = typical.pooled.diagonal()(live).real();
         whitening other = whiten_by_balance(gains / gains.mean(), live, window.channels());
         cmatrix noise;
-        if (fold_in_ghosts(typical.pooled, samples, snapshots, tolerance, other, noise) <
+        if (fold_in_ghosts(typical.pooled, *samples, snapshots, tolerance, other, noise) <
                 emitters &&
             other.forward.rows() < dimensions) {
             white = std::move(other);

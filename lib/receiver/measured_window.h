@@ -9,7 +9,7 @@ namespace gr::subspace {
 
 //! Samples that are cut into frames of as equal a length as can be.
 struct sample_window {
-    const sample* const* channels;
+    const sample* const* channels; //!< null if only their covariance is known
     std::size_t offset;
     std::size_t length;
     int frames;

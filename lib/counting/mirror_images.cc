@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "mirror_images.h"
-#include "excerpt.h"
+#include "receiver/excerpt.h"
 
 namespace gr::subspace {
 namespace {

@@ -10,6 +10,11 @@ namespace gr::subspace {
 typical_frames::typical_frames(const measured_window& window)
     : includes(window.samples.frames), pooled(cmatrix::Zero(window.channels(), window.channels()))
 {
+    if (window.usable.size() == 1) {
+        includes[window.usable[0]] = true;
+        pooled = window.pooled;
+        return;
+    }
     // How many of the window's dimensions a frame fills, at the window's power.
     const cmatrix inverse = loaded_inverse(window.pooled) * window.pooled.trace().real();
     std::vector<double> fills;
