@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "channeliser.h"
 
+#include "common/windowed_sinc.h"
 #include "simd/dispatch.h"
 
 #include <gnuradio/fft/fft.h>
-#include <gnuradio/fft/window.h>
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace gr::subspace {
 namespace {
@@ -19,19 +18,9 @@ using simd::polyphase_taps;
 
 std::vector<float> prototype_filter(int bands)
 {
-    constexpr double cutoff = 0.48; // of a band's width
+    constexpr double bandwidth = 0.96; // of a band's
     constexpr double kaiser_beta = 8.0;
-    std::vector<float> taps = gr::fft::window::kaiser(polyphase_taps * bands, kaiser_beta);
-    for (std::size_t i = 0; i < taps.size(); ++i) {
-        const double from_centre =
-            static_cast<double>(i) - static_cast<double>(taps.size() - 1) / 2;
-        const double phase = 2 * pi * cutoff * from_centre / bands;
-        taps[i] *= static_cast<float>(std::sin(phase) / phase);
-    }
-    const auto gain = static_cast<float>(std::accumulate(taps.begin(), taps.end(), 0.0));
-    for (float& tap : taps)
-        tap /= gain;
-    return taps;
+    return windowed_sinc(polyphase_taps * bands, bandwidth / bands, kaiser_beta);
 }
 
 } // namespace
