@@ -50,6 +50,13 @@ antenna_array antenna_array::unplaced(int elements)
     return array;
 }
 
+antenna_array antenna_array::at(double frequency_hz) const
+{
+    antenna_array array = *this;
+    array.d_frequency_hz = require_positive("frequency", frequency_hz);
+    return array;
+}
+
 rmatrix antenna_array::positions_in_wavelengths(double carrier_hz) const
 {
     const double carrier = carrier_hz > 0 ? carrier_hz : d_frequency_hz;

@@ -13,24 +13,16 @@
 namespace gr::subspace {
 namespace {
 
-//! Finds now, and not at the first source, whether the array can search the region.
-void check_searchable(const antenna_array& array, const search_region& region)
-{
-    region.check();
-    if (array.unit() == length_unit::wavelengths || !std::isnan(array.frequency_hz()))
-        static_cast<void>(manifold(array, unknown, rvector::Ones(array.size()), region));
-}
-
 class cono_sbl_array_impl : public cono_sbl, public queued_block
 {
 public:
     cono_sbl_array_impl(const antenna_array& array, const recovery_settings& settings)
         : gr::block("cono_sbl", item_signature(1, noise_model(array.size())),
                     item_signature(1, recovery_result(array.size()))),
-          d_array(array), d_region(settings.region), d_live(settings.live), d_model(array.size()),
-          d_result(array.size()), d_bands([this, ports = settings.waveforms] {
+          d_array(array), d_settings(settings), d_model(array.size()), d_result(array.size()),
+          d_bands([this] {
               const extent& span = d_model.sensed.span;
-              return band_recovery(d_array, d_region, ports, span.band, span.bands);
+              return band_recovery(d_array, d_settings, span.band, span.bands);
           })
     {
         deepen_outputs(*this, 1, 128);
@@ -41,7 +33,7 @@ public:
     {
         check_searchable(d_array, region);
         const std::lock_guard lock(d_mutex);
-        d_region = region;
+        d_settings.region = region;
         for (auto& entry : d_bands)
             entry.second.set_region(region);
     }
@@ -49,7 +41,7 @@ public:
     search_region region() const override
     {
         const std::lock_guard lock(d_mutex);
-        return d_region;
+        return d_settings.region;
     }
 
     std::uint64_t skipped_windows() const override
@@ -66,8 +58,8 @@ private:
     void accept(const gr_vector_int& available, const gr_vector_const_void_star& in) override
     {
         const bool publishes = has_listeners(d_results_port);
-        const bool behind =
-            d_live && 2 * available[0] > detail()->input(0)->max_possible_items_available();
+        const bool behind = d_settings.live &&
+                            2 * available[0] > detail()->input(0)->max_possible_items_available();
         const clock::time_point deadline = clock::now() + std::chrono::milliseconds(2);
         bool solved = false;
         take_items(0, available, in, d_model, [&] {
@@ -89,16 +81,20 @@ private:
     //! Items may come from a file or a socket.
     static void check_model(const noise_model& model)
     {
-        const auto channels = static_cast<double>(model.noise.rows());
-        require_range("a noise model's rank", model.rank, 0, channels - 1);
-        require_range("a noise model's ghost_rank", model.ghost_rank, 0, channels - model.rank);
+        const auto channels = static_cast<double>(model.signal.rows());
+        require_range("a noise model's rank", model.rank, 0, channels);
+        require_range("a noise model's ghost_count", model.heard.ghost_count, 0,
+                      static_cast<double>(model.heard.ghosts.cols()));
+        require_range("a noise model's echo_count", model.heard.echo_count, 0,
+                      model.heard.ghost_count);
+        require_range("a noise model's separated_count", model.heard.separated_count, 0,
+                      static_cast<double>(model.heard.separated.cols()));
         require_range("a noise model's trained_rank", model.trained_rank, 0, model.rank);
     }
 
     const pmt::pmt_t d_results_port = pmt::intern("results");
     antenna_array d_array;
-    search_region d_region;
-    bool d_live;
+    recovery_settings d_settings;
     noise_model d_model;
     recovery_result d_result;
     per_band<band_recovery> d_bands;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "per_band.h"
 #include "queued_block.h"
-#include "recovery/band_noise.h"
+#include "separation/band_noise.h"
 
 #include <gnuradio/subspace/noise_subspace.h>
 

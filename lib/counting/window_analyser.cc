@@ -132,8 +132,10 @@ void window_analyser::hand_out(const measured_window& window, const analysis_rul
             subspace.channels[i].state =
                 has_data ? band.model.health.states[i] : channel_state::dead;
     }
-    if (!band.statistics.empty())
-        report_statistics(window, band);
+    if (band.statistics.empty())
+        return;
+    report_statistics(window, band);
+    band.signatures.update(window, solved ? band.typical_dimension : 0, band.statistics);
 }
 
 void window_analyser::refit(const measured_window& window, const analysis_rules& rules,

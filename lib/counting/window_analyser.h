@@ -5,6 +5,7 @@
 #include "dimension_test.h"
 #include "receiver/receiver_model.h"
 #include "receiver/scene_watch.h"
+#include "waveforms/signature_memory.h"
 
 #include <gnuradio/subspace/sensing/items.h>
 
@@ -30,6 +31,7 @@ struct band_state {
     std::vector<frame_subspace> subspaces;
     //! One for each frame, or one for the whole window, or none if nobody wants them.
     std::vector<frame_statistics> statistics;
+    signature_memory signatures;
 };
 
 struct analysis_rules {

@@ -73,10 +73,11 @@ void describe_path(object_builder& out, const path& route)
 
 void describe_source(object_builder& out, const source& emitter)
 {
-    describe_direction(out, emitter);
-    out.add("error_deg", emitter.error_deg);
+    if (emitter.path_count > 0)
+        describe_direction(out, emitter);
+    out.add_if_known("error_deg", emitter.error_deg);
     out.add("power_db", emitter.power_db);
-    out.add("fit", emitter.fit);
+    out.add_if_known("fit", emitter.fit);
     out.add("interferer", emitter.interferer);
     out.add("id", emitter.id);
     out.add("port", emitter.port);

@@ -60,9 +60,10 @@ void append_csv(const recovery_result& result, std::string& out)
                        result.interference_rank);
         const source& s = result.sources[i];
         if (i < sources)
-            fmt::format_to(std::back_inserter(out), "{},{},{},{},{},{},{},{}", s.id, s.azimuth_deg,
-                           s.elevation_deg, s.error_deg, s.power_db, s.fit, s.interferer,
-                           s.path_count);
+            fmt::format_to(std::back_inserter(out), "{},{},{},{},{},{},{},{}", s.id,
+                           number_or_blank(s.azimuth_deg), number_or_blank(s.elevation_deg),
+                           number_or_blank(s.error_deg), s.power_db, number_or_blank(s.fit),
+                           s.interferer, s.path_count);
         else
             out += ",,,,,,,";
         fmt::format_to(std::back_inserter(out), ",{}\n", result.sensed.full);
@@ -72,7 +73,7 @@ void append_csv(const recovery_result& result, std::string& out)
 void append_kraken_csv(const recovery_result& result, const kraken_station& station,
                        std::string& out)
 {
-    if (result.source_count <= 0)
+    if (result.source_count <= 0 || result.sources[0].path_count == 0)
         return;
     const extent& span = result.sensed.span;
     const auto& spectrum = result.spectrum_db;

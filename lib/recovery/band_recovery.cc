@@ -1,132 +1,127 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "band_recovery.h"
 
-#include "listing.h"
-#include "plane_waves.h"
+#include "separation/few_snapshots.h"
 
 namespace gr::subspace {
 
 namespace {
-
-double power_in_db(double power) { return 10 * std::log10(std::max(power, 1e-20)); }
 
 //! Positions in wavelengths that name no frequency hold at the tuned one, not in every sub-band.
 antenna_array as_tuned(const antenna_array& array, const extent& span)
 {
     const int bands_up = span.band - span.bands / 2;
     const double tuned_hz = span.frequency_hz - bands_up * span.sample_rate / span.bands;
-    if (!std::isnan(array.frequency_hz()) || !(tuned_hz > span.sample_rate))
-        return array;
-    return { array.positions(), array.unit(), tuned_hz };
+    return std::isnan(array.frequency_hz()) && tuned_hz > span.sample_rate ? array.at(tuned_hz)
+                                                                           : array;
 }
 
-void describe_emitter(const resolved_emitter& emitter, source& described)
+//! Lists as many as Order Fit counted, but for the trained. Those furthest from its averaged
+//! subspace are the bursts.
+void list_counted(std::vector<resolved_emitter>& emitters, const noise_model& model)
 {
-    described.path_count = static_cast<std::int32_t>(emitter.paths.size());
-    for (int k = 0; k < described.path_count; ++k) {
-        const direction from = direction_of(emitter.paths[k]);
-        const double share =
-            described.path_count == 1 ? 1 - emitter.misfit : emitter.path_powers[k];
-        described.paths[k] = { from.azimuth_deg, from.elevation_deg,
-                               power_in_db(emitter.power * share) };
+    const int count = std::clamp(model.sensed.count, 0, model.rank);
+    const auto membership = [&](const resolved_emitter& emitter) {
+        const auto basis = model.sensed.basis.leftCols(count);
+        return emitter.listed ? basis.adjoint().lazyProduct(emitter.signature).squaredNorm()
+                              : std::numeric_limits<double>::infinity();
+    };
+    for (resolved_emitter& emitter : emitters)
+        emitter.listed = true;
+    for (int extra = count; extra < model.rank; ++extra)
+        std::min_element(emitters.begin(), emitters.end(), [&](const auto& a, const auto& b) {
+            return membership(a) < membership(b);
+        })->listed = false;
+    for (int j = 0; j < model.trained_rank; ++j)
+        emitters[j].listed = false;
+}
+
+//! Flags those that are no single plane wave, and overpower a source.
+void flag_interferers(const std::vector<resolved_emitter*>& sources)
+{
+    constexpr double overpowering = 50;
+    constexpr double wave_misfit = 0.03; // of a plane wave on a good array
+    for (resolved_emitter* emitter : sources) {
+        const bearing& way = emitter->way;
+        const bool plane_wave = way.paths.size() == 1 && (way.clean || way.misfit < wave_misfit);
+        const auto is_victim = [&](const resolved_emitter* other) {
+            return emitter->power > overpowering * other->power ||
+                   (way.is_diffuse() && emitter->power > other->power &&
+                    way.misfit > 5 * other->way.misfit);
+        };
+        emitter->interferer = emitter->has_bearing() && !plane_wave &&
+                              std::any_of(sources.begin(), sources.end(), is_victim);
     }
-    described.azimuth_deg = described.paths[0].azimuth_deg;
-    described.elevation_deg = described.paths[0].elevation_deg;
-    described.error_deg = emitter.error_rad / radians_per_degree;
-    described.power_db = power_in_db(emitter.power);
-    described.fit = 1 - emitter.misfit;
-    described.interferer = emitter.interferer;
-}
-
-//! Makes a result's count, and its decision's subspace, those of the emitters that were kept.
-void recount(const std::vector<resolved_emitter>& emitters, recovery_result& result)
-{
-    decision& sensed = result.sensed;
-    sensed.count = 0;
-    for (const resolved_emitter& emitter : emitters)
-        if (emitter.listed || emitter.paths.empty()) {
-            sensed.basis.col(sensed.count) = emitter.signature;
-            orthonormalise(sensed.basis, sensed.count);
-            sensed.eigenvalues(sensed.count++) = 1;
-        }
-    sensed.occupied = sensed.count > 0;
-    result.interference_rank -= static_cast<int>(emitters.size()) - sensed.count;
 }
 
 } // namespace
+
+void check_searchable(const antenna_array& array, const search_region& region)
+{
+    region.check();
+    if (array.placed() &&
+        (array.unit() == length_unit::wavelengths || !std::isnan(array.frequency_hz())))
+        static_cast<void>(manifold(array, unknown, rvector::Ones(array.size()), region));
+}
 
 void clear_result(const decision& sensed, recovery_result& result)
 {
     result.sensed = sensed;
     std::fill_n(result.sources.begin(), result.source_count, source{});
-    result.weights.leftCols(result.source_count).setZero();
     result.signatures.leftCols(result.source_count).setZero();
+    result.weights.leftCols(result.source_count).setZero();
     result.spectrum_db.fill(0);
     result.source_count = result.interference_rank = 0;
 }
 
-band_recovery::band_recovery(antenna_array array, const search_region& region, int ports, int band,
+band_recovery::band_recovery(antenna_array array, const recovery_settings& settings, int band,
                              int bands)
-    : d_array(std::move(array)), d_region(region), d_tracker(ports, band + 1, bands)
+    : d_array(std::move(array)), d_region(settings.region),
+      d_calibrated(settings.calibrated || d_array.errors()),
+      d_tracker(settings.waveforms, band + 1, bands)
 {
 }
 
 void band_recovery::set_region(const search_region& region)
 {
     d_region = region;
-    d_manifold.reset();
+    d_finder.reset();
 }
 
-void band_recovery::steer_for(const noise_model& model)
+manifold* band_recovery::steer_for(const noise_model& model)
 {
     const double carrier_hz = model.sensed.span.frequency_hz;
     const bool retuned =
         carrier_hz != d_carrier_hz && !(std::isnan(carrier_hz) && std::isnan(d_carrier_hz));
-    d_used = (model.noise.diagonal().real().array() > 0).cast<double>();
-    if (d_manifold && !retuned && d_used == d_manifold->response().used)
-        return;
     if (retuned)
         d_tracker.forget();
     d_carrier_hz = carrier_hz;
-    d_manifold.emplace(as_tuned(d_array, model.sensed.span), carrier_hz, d_used, d_region);
-    d_separation.forget();
-    d_view.forget();
+    if (!d_array.placed())
+        return nullptr;
+    d_used = (model.heard.noise.diagonal().real().array() > 0).cast<double>();
+    if (!d_finder || retuned || d_used != d_finder->array().response().used) {
+        d_finder.emplace(as_tuned(d_array, model.sensed.span), carrier_hz, d_used, d_region);
+        d_separation.forget();
+    }
+    return &d_finder->array();
 }
 
 void band_recovery::recover(const noise_model& model, recovery_result& result)
 {
-    if (model.rank > 0)
-        steer_for(model);
-    if (!d_manifold) {
-        clear_result(model.sensed, result);
-        return;
-    }
-    std::vector<resolved_emitter>& emitters = d_separation.run(model, *d_manifold);
+    std::vector<resolved_emitter>& emitters =
+        d_separation.run(model, model.rank > 0 ? steer_for(model) : nullptr);
     list_counted(emitters, model);
     report(emitters, model, result);
-}
-
-void band_recovery::recover_guessed(const noise_model& model, recovery_result& result)
-{
-    steer_for(model);
-    std::vector<resolved_emitter>& emitters = d_separation.run(model, *d_manifold);
-    list_plausible(emitters, model);
-    if (is_faint_and_crowded(emitters, model))
-        if (auto waves = resolve_faint_waves(model.covariance, model.snapshots, *d_manifold);
-            !waves.empty())
-            emitters = std::move(waves);
-    report(emitters, model, result);
-    recount(emitters, result);
 }
 
 void band_recovery::recover_snapshots(const noise_model& model, matrix_in interference,
                                       recovery_result& result)
 {
-    steer_for(model);
-    std::vector<resolved_emitter> emitters =
-        resolve_snapshots(model.covariance, model.snapshots, interference, *d_manifold);
+    std::vector<resolved_emitter> emitters = resolve_snapshots(
+        model.heard.covariance, model.heard.snapshots, interference, *steer_for(model));
     report(emitters, model, result);
-    recount(emitters, result);
+    result.sensed.count = result.source_count;
+    result.sensed.occupied = result.source_count > 0;
     result.interference_rank = static_cast<std::int32_t>(interference.cols());
 }
 
@@ -136,35 +131,63 @@ void band_recovery::report(std::vector<resolved_emitter>& emitters, const noise_
     clear_result(model.sensed, result);
     d_sources.clear();
     for (resolved_emitter& emitter : emitters) {
-        if (!std::isfinite(emitter.power + emitter.weights.squaredNorm()))
-            emitter.listed = false;
+        emitter.listed =
+            emitter.listed && std::isfinite(emitter.power + emitter.weights.squaredNorm());
         if (emitter.listed)
             d_sources.push_back(&emitter);
     }
-    flag_interferers(emitters);
+    flag_interferers(d_sources);
     std::sort(d_sources.begin(), d_sources.end(),
               [](const auto* a, const auto* b) { return a->power > b->power; });
-    const auto& identities = d_tracker.update(d_sources, *d_manifold);
+    const auto& identities = d_tracker.update(d_sources, d_finder ? &d_finder->array() : nullptr);
 
     result.interference_rank = static_cast<std::int32_t>(emitters.size() - d_sources.size());
     for (const resolved_emitter* emitter : d_sources) {
         const int j = result.source_count++;
         source& described = result.sources[j];
-        describe_emitter(*emitter, described);
-        d_view.add_ambiguities(*emitter, *d_manifold, described);
-        d_view.widen_error(*emitter, *d_manifold, described);
+        described.power_db = 10 * std::log10(std::max(emitter->power, 1e-20));
+        described.interferer = emitter->interferer;
         described.id = identities[j].id;
         described.port = identities[j].port;
+        if (d_finder)
+            d_finder->describe(emitter->way, described);
         result.signatures.col(j) = emitter->signature;
         result.weights.col(j) = emitter->weights;
         result.interference_rank += emitter->interferer;
     }
+    if (d_finder && !d_sources.empty())
+        draw_spectrum(emitters, result);
+    result.sensed.span.untrusted = judge(model.sensed);
+}
+
+void band_recovery::draw_spectrum(const std::vector<resolved_emitter>& emitters,
+                                  recovery_result& result)
+{
+    d_drawn.resize(d_array.size(), d_array.size());
+    int count = 0;
+    for (const bool listed : { false, true })
+        for (const resolved_emitter& emitter : emitters)
+            if (emitter.listed == listed)
+                d_drawn.col(count++) = emitter.signature * std::sqrt(emitter.power);
+    const double elevation_deg =
+        result.sources[0].path_count > 0 ? result.sources[0].elevation_deg : 0;
+    d_finder->view().draw_spectrum(d_drawn.leftCols(count), count - result.source_count,
+                                   d_finder->array(), elevation_deg, result.spectrum_db);
+}
+
+distrust band_recovery::judge(const decision& sensed) const
+{
+    if (!d_array.placed())
+        return distrust::no_geometry;
+    if (sensed.span.untrusted != distrust::none)
+        return sensed.span.untrusted;
+    // One emitter fills two antennas, so there the error says how much a second could do.
+    if (sensed.full && !(d_sources.size() == 1 && d_used.sum() == 2))
+        return distrust::array_full;
     if (d_sources.empty())
-        return;
-    d_view.draw_spectrum(emitters, *d_manifold, result.sources[0].elevation_deg,
-                         result.spectrum_db);
-    if (d_tracker.fit_collapsed() && result.sensed.span.untrusted == distrust::none)
-        result.sensed.span.untrusted = distrust::phases_misfit;
+        return distrust::none;
+    return judge_calibration(d_tracker.calibration_evidence(),
+                             d_calibrated || sensed.span.calibrated);
 }
 
 } // namespace gr::subspace

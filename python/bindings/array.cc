@@ -33,6 +33,17 @@ void bind_array(py::module& module)
                     "frequency"_a = py::none(), "metres"_a = false,
                     "A circle with element 0 ahead, numbered clockwise; radius in wavelengths "
                     "or metres.")
+        .def_static("unplaced", &antenna_array::unplaced, "elements"_a,
+                    "Antennas at unknown places, which give waveforms but no bearings.")
+        .def(
+            "with_measured",
+            [](const antenna_array& array, const rmatrix& directions, const cmatrix& responses) {
+                return array.with_measured(directions, responses);
+            },
+            "directions_deg"_a, "responses"_a,
+            "A copy whose response follows pilots: a row of (azimuth) or (azimuth, elevation) for "
+            "each, and a column of what the channels received.")
+        .def_property_readonly("placed", &antenna_array::placed, "Whether it has a geometry.")
         .def("__len__", &antenna_array::size)
         .def("__repr__",
              [](const antenna_array& array) {

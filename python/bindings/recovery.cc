@@ -40,13 +40,30 @@ auto direction_class(py::module& module, const char* name, const char* doc)
         });
 }
 
+//! A source with its column of the result's signatures.
+struct listed_source : source {
+    cvector signature;
+};
+
+std::vector<listed_source> sources_of(const recovery_result& result)
+{
+    std::vector<listed_source> listed;
+    for (const source& found : first_of(result.sources, result.source_count))
+        listed.push_back(
+            { found, result.signatures.col(static_cast<Eigen::Index>(listed.size())) });
+    return listed;
+}
+
 void bind_source(py::module& module)
 {
     direction_class<direction>(module, "Direction", "A direction, in degrees.");
     direction_class<path>(module, "Path", "One way by which a source arrives.")
         .def_readonly("power_db", &path::power_db, "Per antenna, over the thermal noise.");
-    direction_class<source>(module, "Source",
-                            "One waveform, from the direction of its strongest path.")
+    direction_class<listed_source>(module, "Source",
+                                   "One waveform, from the direction of its strongest path. "
+                                   "Without a geometry it has no paths, and its angles are NaN.")
+        .def_readonly("signature", &listed_source::signature,
+                      "How the antennas respond to it, with a mean power of 1.")
         .def_readonly("error_deg", &source::error_deg, "The direction's standard error.")
         .def_readonly("power_db", &source::power_db, "Per antenna, over the thermal noise.")
         .def_readonly("fit", &source::fit, "The share of its signature that its paths explain.")
@@ -54,11 +71,11 @@ void bind_source(py::module& module)
         .def_readonly("id", &source::id, "The same from window to window.")
         .def_readonly("port", &source::port, "The number of its waveform, or -1.")
         .def_property_readonly(
-            "paths", [](const source& s) { return first_of(s.paths, s.path_count); },
+            "paths", [](const listed_source& s) { return first_of(s.paths, s.path_count); },
             "Strongest first.")
         .def_property_readonly(
             "ambiguities",
-            [](const source& s) { return first_of(s.ambiguities, s.ambiguity_count); },
+            [](const listed_source& s) { return first_of(s.ambiguities, s.ambiguity_count); },
             "Mirror images and grating lobes, which the array cannot tell from the direction.");
 }
 
@@ -69,10 +86,7 @@ void bind_recovery_result(py::module& module)
                                       "What recovery says of one window in one band.");
     add_decision_attributes(
         bound, [](py::handle result) -> const decision& { return result.cast<self>().sensed; });
-    bound
-        .def_property_readonly(
-            "sources", [](self r) { return first_of(r.sources, r.source_count); },
-            "Strongest first.")
+    bound.def_property_readonly("sources", &sources_of, "Strongest first.")
         .def_readonly("interference_rank", &recovery_result::interference_rank,
                       "Dimensions treated as noise: trained, interferers and uncounted bursts.")
         .def_property_readonly(
@@ -98,6 +112,11 @@ void bind_recovery_result(py::module& module)
             "buffer"_a, "channels"_a, "The results in the bytes of a stream.");
 }
 
+antenna_array or_unplaced(const std::optional<antenna_array>& array, Eigen::Index channels)
+{
+    return array ? *array : antenna_array::unplaced(checked_channels(channels));
+}
+
 //! One snapshot may come as a vector.
 py::object as_columns(const py::object& samples)
 {
@@ -114,30 +133,36 @@ void bind_recovery(py::module& module)
 
     module.def(
         "find_sources",
-        [](const py::object& x, const antenna_array& array, const py::object& training,
-           const angle_range& sector, const angle_range& elevation) {
+        [](const py::object& x, const std::optional<antenna_array>& array,
+           const py::object& training, const angle_range& sector, const angle_range& elevation,
+           bool calibrated) {
             const sample_array samples(as_columns(x), "x");
             const training_data learnt = training_of(training);
             const auto view = samples.view();
             const long_call interruptible;
-            return find_sources(view, array, region_of(sector, elevation), learnt);
+            return find_sources(view, or_unplaced(array, view.rows()), region_of(sector, elevation),
+                                learnt, calibrated);
         },
-        "x"_a, "array"_a, "training"_a = py::none(), "sector"_a = py::none(),
-        "elevation"_a = py::none(),
+        "x"_a, "array"_a = py::none(), "training"_a = py::none(), "sector"_a = py::none(),
+        "elevation"_a = py::none(), "calibrated"_a = false,
         "The sources in x, [channels, samples], taken as one window.\n\n"
-        "`training` holds samples of the interference alone. `sector` and `elevation` are ranges "
+        "Without an `array` they have signatures and weights, but no bearings. `calibrated` "
+        "vouches for the channels' phases. `training` holds samples of the interference alone. "
+        "`sector` and `elevation` are ranges "
         "in degrees; by default the search goes round the horizon.");
     module.def(
         "find_sources_in_covariance",
-        [](const cmatrix& r, double snapshots, const antenna_array& array,
-           const angle_range& sector, const angle_range& elevation, const py::object& training) {
+        [](const cmatrix& r, double snapshots, const std::optional<antenna_array>& array,
+           const angle_range& sector, const angle_range& elevation, const py::object& training,
+           bool calibrated) {
             const training_data learnt = training_of(training);
             const long_call interruptible;
-            return find_sources_in_covariance(r, snapshots, array, region_of(sector, elevation),
-                                              learnt);
+            return find_sources_in_covariance(r, snapshots, or_unplaced(array, r.rows()),
+                                              region_of(sector, elevation), learnt, calibrated);
         },
-        "r"_a, "snapshots"_a, "array"_a, "sector"_a = py::none(), "elevation"_a = py::none(),
-        "training"_a = py::none(), "`find_sources` from the mean of x x^H over some snapshots.");
+        "r"_a, "snapshots"_a, "array"_a = py::none(), "sector"_a = py::none(),
+        "elevation"_a = py::none(), "training"_a = py::none(), "calibrated"_a = false,
+        "`find_sources` from the mean of x x^H over some snapshots.");
 
     bind_sparse(module);
     bind_recovery_blocks(module);

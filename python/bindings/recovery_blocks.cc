@@ -45,10 +45,11 @@ void add_search_setters(py::class_<Block, Options...>& bound)
 
 recovery::sptr make_recovery(const antenna_array& array, const sensing_settings& sensing,
                              const angle_range& sector, const angle_range& elevation,
-                             const py::object& training, bool live, int waveforms)
+                             const py::object& training, bool live, int waveforms, bool calibrated)
 {
-    return recovery::make(array, sensing,
-                          { region_of(sector, elevation), training_of(training), live, waveforms });
+    return recovery::make(
+        array, sensing,
+        { region_of(sector, elevation), training_of(training), live, waveforms, calibrated });
 }
 
 } // namespace
@@ -67,14 +68,16 @@ void bind_recovery_blocks(py::module& module)
     auto solver = block_class<cono_sbl, gr::block>(
         module, "cono_sbl", "Sparse recovery under coloured noise, on an array or a dictionary.");
     solver.def(py::init([](const antenna_array& array, const angle_range& sector,
-                           const angle_range& elevation, bool live, std::optional<int> waveforms) {
+                           const angle_range& elevation, bool live, std::optional<int> waveforms,
+                           bool calibrated) {
                    return cono_sbl::make(array, { region_of(sector, elevation),
                                                   {},
                                                   live,
-                                                  waveforms.value_or(array.size() - 1) });
+                                                  waveforms.value_or(array.size() - 1),
+                                                  calibrated });
                }),
                "array"_a, "sector"_a = py::none(), "elevation"_a = py::none(), "live"_a = false,
-               "waveforms"_a = py::none(),
+               "waveforms"_a = py::none(), "calibrated"_a = false,
                "Noise models in; results out. `waveforms` is the number of Beamform's outputs.");
     solver.def(py::init([](const py::object& dictionary, const py::object& given,
                            const py::object& training, const std::string& support,
@@ -97,14 +100,15 @@ void bind_recovery_blocks(py::module& module)
 
     auto chain = block_class<recovery, gr::hier_block2>(
         module, "recovery", "Antenna streams in; results, then the sources' waveforms, out.");
-    chain.def(py::init(with_sensing_settings(
-                  arguments<const antenna_array&>(),
-                  arguments<const angle_range&, const angle_range&, const py::object&, bool, int>(),
-                  &make_recovery)),
-              "array"_a, SENSING_KEYWORDS, "sector"_a = py::none(), "elevation"_a = py::none(),
-              "training"_a = py::none(), "live"_a = false, "waveforms"_a = 0,
-              "The settings are those of `sense` and `find_sources`. With `live`, windows are "
-              "skipped rather than hold up the radio.");
+    chain.def(
+        py::init(with_sensing_settings(
+            arguments<const antenna_array&>(),
+            arguments<const angle_range&, const angle_range&, const py::object&, bool, int, bool>(),
+            &make_recovery)),
+        "array"_a, SENSING_KEYWORDS, "sector"_a = py::none(), "elevation"_a = py::none(),
+        "training"_a = py::none(), "live"_a = false, "waveforms"_a = 0, "calibrated"_a = false,
+        "The settings are those of `sense` and `find_sources`. With `live`, windows are "
+        "skipped rather than hold up the radio.");
     add_sensing_setters(chain);
     add_training_setters(chain);
     add_search_setters(chain);

@@ -54,6 +54,9 @@ public:
     antenna_array with_measured(const rmatrix& directions_deg, const cmatrix& responses,
                                 double carrier_hz = unknown) const;
 
+    //! A copy that takes this carrier as its own.
+    antenna_array at(double frequency_hz) const;
+
     bool placed() const { return !d_positions.isZero(0); }
     const std::shared_ptr<const response_errors>& errors() const { return d_errors; } //!< or null
     int size() const { return static_cast<int>(d_positions.rows()); }

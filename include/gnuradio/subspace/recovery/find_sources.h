@@ -9,17 +9,19 @@ namespace gr::subspace {
 
 //! The sources in [channels, samples], taken as one window.
 //!
-//! From 256 samples a channel they are counted by the sensing chain, and below that by the
-//! covariance's eigenvalues. Under 8 samples nothing shows which paths share a waveform, so each
-//! is listed as a source. Silence, NaN and infinity give no source. Throws std::invalid_argument
-//! for shapes that do not match and for a bad region.
+//! They take the route of the Recovery block. Under 8 samples nothing shows which paths share a
+//! waveform, so each is listed as a source. Silence, NaN and infinity give no source. `calibrated`
+//! vouches for the channels' phases. Throws std::invalid_argument for shapes that do not match and
+//! for a bad region.
 recovery_result find_sources(const sample_view& samples, const antenna_array& array,
-                             const search_region& region = {}, const training_data& training = {});
+                             const search_region& region = {}, const training_data& training = {},
+                             bool calibrated = false);
 
 //! The same from the mean of x x^H over `snapshots` independent samples.
 recovery_result find_sources_in_covariance(const cmatrix& covariance, double snapshots,
                                            const antenna_array& array,
                                            const search_region& region = {},
-                                           const training_data& training = {});
+                                           const training_data& training = {},
+                                           bool calibrated = false);
 
 } // namespace gr::subspace

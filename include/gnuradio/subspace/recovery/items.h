@@ -14,22 +14,21 @@ constexpr int spectrum_points = 360;
 //! One window's covariance, split into noise and a signal subspace.
 struct noise_model {
     static constexpr item_kind kind = item_kind::noise_model;
-    explicit noise_model(int n)
-        : sensed(n), covariance(cmatrix::Zero(n, n)), noise(covariance), signal(covariance),
-          filters(covariance), trained(covariance), snr(rvector::Zero(n))
+    explicit noise_model(int n) : noise_model(decision(n), frame_statistics(n)) {}
+    noise_model(decision made, frame_statistics statistics)
+        : sensed(std::move(made)), heard(std::move(statistics)),
+          signal(cmatrix::Zero(heard.noise.rows(), heard.noise.rows())), filters(signal),
+          trained(signal), snr(rvector::Zero(signal.rows()))
     {
     }
 
     decision sensed;
-    double snapshots = 0;
+    frame_statistics heard;        //!< of the whole window
     double noise_power = 0;        //!< thermal, per antenna
     std::int32_t rank = 0;         //!< `sensed.count`, and strong bursts that it leaves out
-    std::int32_t ghost_rank = 0;   //!< directions in which `noise` is far above `noise_power`
     std::int32_t trained_rank = 0; //!< dimensions of trained interference that are present
-    cmatrix covariance;
-    cmatrix noise; //!< thermal noise and ghosts; the rows of unused channels are zero
     //! In its first `rank` columns H, with H H^H = (covariance - noise) / noise_power and the
-    //! strongest first. The next `ghost_rank` do the same for the ghosts.
+    //! strongest first.
     cmatrix signal;
     cmatrix filters; //!< G, in `rank` columns, with G^H H = diag(sqrt(snr))
     cmatrix trained; //!< `trained_rank` signatures, scaled like `signal`
@@ -39,8 +38,8 @@ struct noise_model {
     static void fields(Self& s, Visit visit)
     {
         decision::fields(s.sensed, visit);
-        visit(s.snapshots, s.noise_power, s.rank, s.ghost_rank, s.trained_rank, s.covariance,
-              s.noise, s.signal, s.filters, s.trained, s.snr);
+        frame_statistics::fields(s.heard, visit);
+        visit(s.noise_power, s.rank, s.trained_rank, s.signal, s.filters, s.trained, s.snr);
     }
 };
 
@@ -55,13 +54,13 @@ struct path {
     double power_db = 0; //!< per antenna, over the thermal noise
 };
 
-//! One waveform. Its direction is that of its strongest path.
+//! One waveform. Its direction is that of its strongest path, and unknown if it has none.
 struct source {
-    double azimuth_deg = 0;
-    double elevation_deg = 0;
-    double error_deg = 0; //!< standard error of the direction, mismatch included
-    double power_db = 0;  //!< per antenna, over the thermal noise
-    double fit = 0;       //!< share of its signature that its paths explain
+    double azimuth_deg = unknown;
+    double elevation_deg = unknown;
+    double error_deg = unknown; //!< standard error of the direction, mismatch included
+    double power_db = 0;        //!< per antenna, over the thermal noise
+    double fit = unknown;       //!< share of its signature that its paths explain
     std::uint32_t id = 0;
     std::int32_t port = -1; //!< Beamform's output, or -1
     std::int32_t path_count = 0;
@@ -69,7 +68,8 @@ struct source {
     bool interferer = false;
     std::uint8_t reserved = 0;
     std::array<path, max_paths> paths; //!< strongest first
-    //! Mirror images and grating lobes: directions that the array cannot tell from this one.
+    //! Directions that the array cannot tell from this one: mirror images and grating lobes, and
+    //! others that fit nearly as well.
     std::array<direction, max_ambiguities> ambiguities;
 };
 

@@ -30,11 +30,14 @@ struct frame_subspace {
 //! One frame's second moments. Rows and columns of the channels that are left out are zero.
 struct frame_statistics {
     static constexpr item_kind kind = item_kind::frame_statistics;
-    static constexpr int most_echoes = 8;
+    static constexpr int most_ghosts = 8;
+    static constexpr int most_separated = 16;
 
     explicit frame_statistics(int n)
         : covariance(cmatrix::Zero(n, n)), noise(cmatrix::Zero(n, n)),
-          echoes(cmatrix::Zero(n, std::min(n, most_echoes))), echo_parents(echoes)
+          ghosts(cmatrix::Zero(n, std::min(n, most_ghosts))), echo_parents(ghosts),
+          separated(cmatrix::Zero(n, std::min(n, most_separated))),
+          separation_doubts(rvector::Zero(separated.cols()))
     {
     }
 
@@ -43,16 +46,20 @@ struct frame_statistics {
     cmatrix covariance;   //!< mean of x x^H, without DC and with impulses clipped
     cmatrix noise;        //!< the part of it that is no emitter: thermal noise, ghosts and echoes
 
-    //! The first `echo_count` columns: an echo's response at the antennas times its amplitude, and
-    //! the same of the waveform that it copies. IQ images are no echoes.
-    cmatrix echoes;
-    cmatrix echo_parents;
+    // The matrices below hold responses at the antennas, each times its waveform's amplitude.
+    cmatrix ghosts;            //!< `ghost_count` copies of emitters, the `echo_count` echoes first
+    cmatrix echo_parents;      //!< for each echo, the waveform that it copies
+    cmatrix separated;         //!< `separated_count` emitters that their waveforms tell apart
+    rvector separation_doubts; //!< for each, the variance of the share of another that it holds
+    std::int32_t ghost_count = 0;
     std::int32_t echo_count = 0;
+    std::int32_t separated_count = 0;
 
     template <class Self, class Visit>
     static void fields(Self& s, Visit visit)
     {
-        visit(s.span, s.snapshots, s.covariance, s.noise, s.echoes, s.echo_parents, s.echo_count);
+        visit(s.span, s.snapshots, s.covariance, s.noise, s.ghosts, s.echo_parents, s.separated,
+              s.separation_doubts, s.ghost_count, s.echo_count, s.separated_count);
     }
 };
 

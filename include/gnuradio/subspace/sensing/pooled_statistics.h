@@ -3,28 +3,31 @@
 
 #include <gnuradio/subspace/sensing/items.h>
 
+#include <utility>
+
 namespace gr::subspace {
 
 //! The mean of several frames' statistics, weighted by their snapshots, which add up.
 class pooled_statistics
 {
 public:
-    explicit pooled_statistics(int channels) : d_sum(channels), d_mean(channels) {}
+    explicit pooled_statistics(int channels)
+        : d_mean(channels), d_covariance(d_mean.covariance), d_noise(d_mean.noise)
+    {
+    }
 
     void add(const frame_statistics& frame)
     {
         if (d_frames++ == 0)
-            d_sum.span = frame.span;
-        d_sum.span.sample_count =
-            frame.span.sample_start + frame.span.sample_count - d_sum.span.sample_start;
-        d_sum.snapshots += frame.snapshots;
-        d_sum.covariance += frame.snapshots * frame.covariance;
-        d_sum.noise += frame.snapshots * frame.noise;
-        if (frame.snapshots > 0) { // echoes cannot be averaged, so the latest stand
-            d_sum.echo_count = frame.echo_count;
-            d_sum.echoes = frame.echoes;
-            d_sum.echo_parents = frame.echo_parents;
-        }
+            d_span = frame.span;
+        d_span.sample_count =
+            frame.span.sample_start + frame.span.sample_count - d_span.sample_start;
+        if (!(frame.snapshots > 0))
+            return;
+        d_snapshots += frame.snapshots;
+        d_covariance += frame.snapshots * frame.covariance;
+        d_noise += frame.snapshots * frame.noise;
+        d_mean = frame; // responses cannot be averaged, so the latest stand
     }
 
     int frames() const { return d_frames; }
@@ -32,22 +35,25 @@ public:
     //! The mean so far, which is all zeros without a usable frame. Starts afresh.
     const frame_statistics& take()
     {
-        const double share = d_sum.snapshots > 0 ? 1 / d_sum.snapshots : 0;
-        d_mean = d_sum;
-        d_mean.covariance *= share;
-        d_mean.noise *= share;
+        const double share = d_snapshots > 0 ? 1 / d_snapshots : 0;
+        if (share == 0)
+            d_mean.ghost_count = d_mean.echo_count = d_mean.separated_count = 0;
+        d_mean.span = d_span;
+        d_mean.snapshots = std::exchange(d_snapshots, 0);
+        d_mean.covariance = share * d_covariance;
+        d_mean.noise = share * d_noise;
         d_frames = 0;
-        d_sum.snapshots = 0;
-        d_sum.echo_count = 0;
-        d_sum.covariance.setZero();
-        d_sum.noise.setZero();
+        d_covariance.setZero();
+        d_noise.setZero();
         return d_mean;
     }
 
 private:
-    int d_frames = 0;
-    frame_statistics d_sum;
     frame_statistics d_mean;
+    int d_frames = 0;
+    extent d_span;
+    double d_snapshots = 0;
+    cmatrix d_covariance, d_noise; //!< sums
 };
 
 } // namespace gr::subspace

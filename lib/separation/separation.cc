@@ -1,0 +1,282 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "separation.h"
+
+#include "bearings/direction_finder.h"
+
+namespace gr::subspace {
+
+namespace {
+
+//! A fresh solution every so often costs little, and bounds how long a poor one could last.
+constexpr int windows_between_searches = 64;
+
+//! An emitter far above the others is mostly noise to them, and its lesser paths cost much time.
+constexpr int paths_of_a_jammer = 3;
+constexpr double jammer_ratio = 100;
+
+//! Independent waveforms' columns overlap far less than this.
+constexpr double largest_overlap = 0.4;
+
+} // namespace
+
+std::vector<resolved_emitter>& separation::run(const noise_model& model, manifold* array)
+{
+    const bool same_shape =
+        static_cast<int>(d_emitters.size()) == model.rank && d_last_trained == model.trained_rank;
+    d_model = &model;
+    d_array = array;
+    d_last_trained = trained();
+    d_emitters.resize(rank());
+    if (rank() == 0)
+        return d_emitters;
+    for (int j = 0; j < (array != nullptr ? trained() : rank()); ++j) {
+        d_emitters[j].way.paths.clear();
+        d_emitters[j].calibration = 0;
+    }
+    d_mixing.start(model, true);
+    if (array != nullptr)
+        explain(same_shape);
+    d_mixing.finish(d_emitters);
+    return d_emitters;
+}
+
+void separation::explain(bool same_shape)
+{
+    d_others.resize(d_array->size(), rank() + d_model->heard.ghost_count);
+    d_absorbed.resize(rank());
+    const bool followed = same_shape && d_warm_windows > 0 && follow();
+    if (!followed) {
+        d_most_paths = max_paths;
+        solve_afresh(true);
+        if (two_share_their_paths()) {
+            d_most_paths = 1;
+            solve_afresh(false);
+        }
+        d_references.clear();
+        for (const resolved_emitter& emitter : d_emitters)
+            d_references.push_back(
+                { emitter.way.misfit, emitter.has_bearing() ? emitter.way.shares.back() : 0 });
+    }
+    d_warm_windows = followed ? d_warm_windows - 1 : windows_between_searches;
+    polish_jointly();
+    d_mixing.decorrelate();
+
+    double evidence = 0;
+    const cmatrix& signatures = d_mixing.signatures();
+    for (int j = trained(); j < rank(); ++j)
+        evidence += d_emitters[j].calibration = calibration_evidence(
+            d_emitters[j].way, signatures.col(j), *d_array, sampling(j), d_absorbed(j));
+    // A geometry that the signatures speak against has no say in them.
+    if (judge_calibration(evidence, false) == distrust::phases_misfit)
+        d_mixing.revert();
+}
+
+double separation::sampling(int j)
+{
+    double variance = 0;
+    for (int i = 0; i < rank(); ++i)
+        variance += std::norm(d_mixing.column(j)(i)) *
+                    sampling_variance(d_model->snr(i), d_model->heard.snapshots);
+    return variance;
+}
+
+// The first `left_out` emitters cannot leak into this one.
+void separation::pose(int j, int left_out)
+{
+    const cmatrix& signatures = d_mixing.signatures();
+    const double chance = 1 / d_model->heard.snapshots;
+    d_scales.resize(rank());
+    int others = 0;
+    for (int k = 0; k < rank(); ++k) {
+        d_scales(k) = k < left_out ? 0 : std::sqrt(std::min(1.0, d_mixing.doubt(j, k) + chance));
+        if (k != j)
+            d_others.col(others++) = signatures.col(k) * d_scales(k);
+    }
+    // A ghost bends a signature by the ratio of their powers, so it hardly touches its parent's.
+    const double energy = signatures.col(j).squaredNorm() * d_model->noise_power;
+    for (int k = 0; k < d_model->heard.ghost_count; ++k) {
+        const auto ghost = d_model->heard.ghosts.col(k);
+        d_others.col(others++) =
+            ghost * std::sqrt(std::min(1.0, ghost.squaredNorm() / energy) / d_model->noise_power);
+    }
+    d_fit.pose(*d_array, signatures.col(j), d_others.leftCols(others), sampling(j));
+}
+
+// Takes out of emitter j what its fit puts down to the others.
+void separation::absorb(int j)
+{
+    const bearing& way = d_emitters[j].way;
+    const auto paths = static_cast<double>(way.paths.size());
+    d_absorbed(j) = d_fit.absorbed();
+    if (paths == 0)
+        return;
+    d_mixing.set_error(j, way.epsilon * paths * paths); // each path can hide a leak
+    for (int k = 0; k < rank(); ++k)
+        if (k != j)
+            d_mixing.column(j) -= d_scales(k) * d_fit.leak(k < j ? k : k - 1) * d_mixing.column(k);
+    make_unit(d_mixing.column(j));
+}
+
+bool separation::overpowers(int j) const
+{
+    return d_mixing.energy(j) > jammer_ratio * d_model->snr(rank() - 1);
+}
+
+void separation::search(int j)
+{
+    int unknown_leaks = 0;
+    for (int k = 0; k < rank(); ++k)
+        unknown_leaks += k != j && (d_mixing.doubt(j, k) == 1 || overpowers(k));
+    const int most_paths = std::min({ room_for_paths(*d_array, unknown_leaks), d_most_paths,
+                                      overpowers(j) ? paths_of_a_jammer : max_paths });
+    d_before = d_mixing.column(j);
+    for (const int left_out : { 0, j }) {
+        d_mixing.column(j) = d_before;
+        pose(j, left_out);
+        d_search.run(d_fit, most_paths, d_emitters[j].way);
+        absorb(j);
+        // A fit that leans on the earlier emitters has found one of them again. Their waveforms are
+        // independent of this one, so it has to do without them.
+        if (d_mixing.columns().leftCols(j).adjoint().lazyProduct(d_mixing.column(j)).squaredNorm() <
+            largest_overlap)
+            return;
+    }
+}
+
+void separation::refit(int j)
+{
+    pose(j);
+    d_search.follow(d_fit, d_emitters[j].way);
+    absorb(j);
+}
+
+void separation::solve_afresh(bool with_waveforms)
+{
+    d_mixing.start(*d_model, with_waveforms);
+    d_found = d_mixing.columns();
+    int unknown = 0;
+    for (int j = trained(); j < rank(); ++j) {
+        search(j);
+        // The unknown columns still to be explained give way to the one just found.
+        d_found.col(j) = d_mixing.column(j);
+        orthonormalise(d_found, j);
+        for (int k = j + 1; k < rank(); ++k) {
+            d_found.col(k) = d_mixing.column(k);
+            orthonormalise(d_found, k);
+            if (d_mixing.doubt(j, k) == 1) {
+                d_mixing.column(k) = d_found.col(k);
+                ++unknown;
+            }
+        }
+    }
+    if (unknown == 0)
+        return;
+
+    // The first fits had mixtures for targets and for noise.
+    d_mixing.decorrelate();
+    for (int j = trained(); j < rank(); ++j) {
+        const bearing& way = d_emitters[j].way;
+        if (!way.paths.empty() && ((way.clean && way.paths.size() == 1) || j == rank() - 1 ||
+                                   (overpowers(j) && way.evidence < 0)))
+            refit(j);
+        else
+            search(j);
+    }
+}
+
+// Then they are mixtures of two sources with one path each.
+bool separation::two_share_their_paths() const
+{
+    constexpr double same_path = 0.15; // beams
+    for (int j = 1; j < rank(); ++j)
+        for (int k = 0; k < j; ++k) {
+            int shared = 0;
+            for (const atom& first : d_emitters[j].way.paths)
+                for (const atom& second : d_emitters[k].way.paths)
+                    shared += d_array->beams_between(first.direction, second.direction) < same_path;
+            if (shared > 1)
+                return true;
+        }
+    return false;
+}
+
+// Refits the last window's emitters. False if the scene has changed by more than a drift.
+bool separation::follow()
+{
+    constexpr double steady = 1.5; // the most by which a misfit or a path's power changes by chance
+    if (!d_mixing.continue_from(d_emitters))
+        return false;
+    for (int j = trained(); j < rank(); ++j) {
+        const bearing& way = d_emitters[j].way;
+        if (way.paths.empty())
+            return false;
+        d_mixing.set_error(j, way.epsilon);
+    }
+    d_mixing.decorrelate();
+    for (int j = trained(); j < rank(); ++j) {
+        refit(j);
+        const bearing& way = d_emitters[j].way;
+        const double change = way.misfit / d_references[j].misfit;
+        if (!d_fit.is_clean(steady) && !(change < steady && change > 1 / steady))
+            return false;
+        if (way.paths.size() > 1 && way.shares.back() * steady < d_references[j].weakest_path)
+            return false;
+    }
+    return true;
+}
+
+// With few snapshots, close sources gain from being fitted together: weighted subspace fitting,
+// which does as well as maximum likelihood. Emitters off the manifold stay in the noise.
+void separation::polish_jointly()
+{
+    constexpr double worth_it = 1e-3;  // sampling error of the weakest signature, as a share
+    constexpr double on_manifold = 10; // its error over that of sampling
+    const double snapshots = d_model->heard.snapshots;
+    const double weakest = d_model->snr(rank() - 1);
+    if (d_array->elements() * sampling_variance(weakest, snapshots) < worth_it * weakest)
+        return;
+    d_joint.clear();
+    d_joint_paths.clear();
+    int others = 0;
+    const cmatrix& signatures = d_mixing.signatures();
+    for (int j = 0; j < rank(); ++j) {
+        const bearing& way = d_emitters[j].way;
+        if (way.paths.empty() || way.paths.size() > 2 || way.epsilon * snapshots > on_manifold) {
+            d_others.col(others++) = signatures.col(j);
+            continue;
+        }
+        d_joint.push_back(j);
+        d_joint_paths.insert(d_joint_paths.end(), way.paths.begin(), way.paths.end());
+    }
+    const auto members = static_cast<int>(d_joint.size());
+    if (members < 2 || static_cast<double>(others + d_joint_paths.size()) >= d_array->elements() ||
+        d_model->heard.ghost_count > 0)
+        return;
+
+    const auto snr = d_model->snr.head(rank()).array();
+    for (int i = 0; i < members; ++i) {
+        d_found.col(i) = d_mixing.column(d_joint[i]);
+        orthonormalise(d_found, i);
+    }
+    for (int i = 0; i < members; ++i)
+        d_found.col(i).array() *= (snr / (snr + 1)).sqrt();
+    d_targets.resize(d_array->size(), members);
+    set_product(d_targets, d_model->signal.leftCols(rank()), d_found.leftCols(members));
+    d_fit.pose(*d_array, d_targets, d_others.leftCols(others), 1 / snapshots);
+    d_fit.place(d_joint_paths, 0);
+    d_fit.refine();
+    d_joint_paths = d_fit.paths();
+
+    auto next = d_joint_paths.begin();
+    for (const int j : d_joint) {
+        bearing& way = d_emitters[j].way;
+        for (atom& path : way.paths)
+            path.direction = next++->direction;
+        pose(j);
+        d_fit.place(way.paths, way.epsilon);
+        path_search::describe(d_fit, way);
+        absorb(j);
+    }
+}
+
+} // namespace gr::subspace

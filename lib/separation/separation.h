@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "mixing.h"
+
+namespace gr::subspace {
+
+//! Splits a signal subspace into emitters, each with its signature and its paths.
+//!
+//! The waveforms give the signatures as far as they can. CoNo-SBL then explains each by paths, with
+//! what the others may still leak into it as noise, and takes out the leaks that it finds. What no
+//! path explains, such as a multipath jammer, gets the columns that remain. A steady scene starts
+//! from the last window's answer.
+class separation
+{
+public:
+    //! One emitter for each of the model's dimensions, trained ones first. `array` may be null.
+    std::vector<resolved_emitter>& run(const noise_model& model, manifold* array);
+
+    //! Makes the next window start afresh.
+    void forget() { d_warm_windows = 0; }
+
+private:
+    struct reference {
+        double misfit;
+        double weakest_path;
+    };
+
+    int rank() const { return d_model->rank; }
+    int trained() const { return d_model->trained_rank; }
+    void explain(bool same_shape);
+    double sampling(int j);
+    void pose(int j, int left_out = 0);
+    void absorb(int j);
+    bool overpowers(int j) const;
+    void search(int j);
+    void refit(int j);
+    void solve_afresh(bool with_waveforms);
+    bool two_share_their_paths() const;
+    bool follow();
+    void polish_jointly();
+
+    const noise_model* d_model = nullptr;
+    manifold* d_array = nullptr;
+    std::vector<resolved_emitter> d_emitters;
+    std::vector<reference> d_references; //!< from the last fresh solution
+    int d_warm_windows = 0;              //!< that may still follow it
+    int d_last_trained = 0;
+    int d_most_paths = max_paths;
+
+    mixing d_mixing;
+    path_fit d_fit;
+    path_search d_search;
+    rvector d_absorbed, d_scales;
+    atoms d_joint_paths;
+    std::vector<int> d_joint;
+    cmatrix d_targets, d_others, d_found;
+    cvector d_before;
+};
+
+} // namespace gr::subspace

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracker.h"
+
+#include <algorithm>
+
+namespace gr::subspace {
+
+namespace {
+
+//! A source that returns within this many windows is the same source.
+constexpr int longest_absence = 256;
+constexpr double least_likeness = 0.5;
+constexpr double least_likeness_after_absence = 0.8;
+
+//! The log odds that a receiver keeps its phases from one emitter to the next.
+constexpr double memory_nats = 3;
+
+} // namespace
+
+tracker::tracker(int ports, std::uint32_t first_id, std::uint32_t id_step)
+    : d_ports(ports), d_next_id(first_id), d_id_step(id_step)
+{
+}
+
+// Pairs the most alike first. A fading source keeps its direction, a moving one its signature.
+void tracker::match(const std::vector<resolved_emitter*>& emitters, const manifold* array)
+{
+    const std::size_t tracks = d_tracks.size();
+    d_likeness.clear();
+    for (const resolved_emitter* emitter : emitters)
+        for (const track& known : d_tracks) {
+            const double overlap =
+                std::norm(known.signature.dot(emitter->signature)) /
+                (known.signature.squaredNorm() * emitter->signature.squaredNorm());
+            double likeness = overlap;
+            if (known.direction && emitter->has_bearing() && !known.interferer) {
+                const double beams =
+                    array->beams_between(*known.direction, emitter->way.direction());
+                likeness =
+                    std::max(overlap, 0.85 * (1 - emitter->way.misfit) * (1 - beams * beams / 2));
+            }
+            const double least = known.absent > 0 ? least_likeness_after_absence : least_likeness;
+            d_likeness.push_back(likeness > least ? likeness - 1e-3 * (known.absent > 0) : 0);
+        }
+    d_track_of.assign(emitters.size(), -1);
+    while (!d_likeness.empty()) {
+        const auto best = std::max_element(d_likeness.begin(), d_likeness.end());
+        if (!(*best > 0))
+            return;
+        const auto at = static_cast<std::size_t>(best - d_likeness.begin());
+        d_track_of[at / tracks] = static_cast<int>(at % tracks);
+        for (std::size_t i = 0; i < d_likeness.size(); ++i)
+            if (i / tracks == at / tracks || i % tracks == at % tracks)
+                d_likeness[i] = 0;
+    }
+}
+
+// Takes a free port, else that of the source longest gone, else an interferer's. Interferers
+// fill the ports from the last.
+void tracker::assign_port(track& wanting)
+{
+    const auto weakness = [&](const track& holder) {
+        if (holder.absent > 0)
+            return wanting.interferer && !holder.interferer ? 0 : 1 + holder.absent;
+        return holder.interferer && !wanting.interferer ? 1 : 0;
+    };
+    track* weakest = nullptr;
+    for (int i = 0; i < d_ports; ++i) {
+        const int port = wanting.interferer ? d_ports - 1 - i : i;
+        const auto holder = std::find_if(d_tracks.begin(), d_tracks.end(),
+                                         [&](const track& t) { return t.known_as.port == port; });
+        if (holder == d_tracks.end()) {
+            wanting.known_as.port = port;
+            return;
+        }
+        if (weakness(*holder) > (weakest ? weakness(*weakest) : 0))
+            weakest = &*holder;
+    }
+    if (weakest)
+        std::swap(weakest->known_as.port, wanting.known_as.port);
+}
+
+const std::vector<tracker::identity>&
+tracker::update(const std::vector<resolved_emitter*>& emitters, const manifold* array)
+{
+    const bool crowded =
+        !d_tracks.empty() &&
+        d_tracks.size() > 4 * static_cast<std::size_t>(d_tracks[0].signature.size());
+    const int patience = crowded ? 1 : longest_absence;
+    d_tracks.erase(std::remove_if(d_tracks.begin(), d_tracks.end(),
+                                  [&](const track& known) { return known.absent > patience; }),
+                   d_tracks.end());
+    match(emitters, array);
+    for (track& known : d_tracks)
+        ++known.absent;
+
+    for (std::size_t j = 0; j < emitters.size(); ++j) {
+        resolved_emitter& emitter = *emitters[j];
+        if (d_track_of[j] < 0) {
+            d_track_of[j] = static_cast<int>(d_tracks.size());
+            d_tracks.push_back({ cvector::Ones(emitter.signature.size()), { d_next_id, -1 } });
+            if (emitter.has_bearing())
+                array->response().steer(emitter.way.direction(), d_tracks.back().signature.data());
+            d_next_id += d_id_step;
+        }
+        track& known = d_tracks[d_track_of[j]];
+        const cdouble overlap = emitter.signature.dot(known.signature);
+        const cdouble turn = std::norm(overlap) > 0 ? overlap / std::sqrt(std::norm(overlap)) : 1;
+        emitter.signature *= turn;
+        emitter.weights *= turn;
+        emitter.interferer = known.interferer =
+            emitter.interferer || (known.interferer && emitter.way.is_diffuse());
+        known.signature = emitter.signature;
+        known.calibration = emitter.calibration;
+        if (emitter.has_bearing())
+            known.direction = emitter.way.direction();
+        known.absent = 0;
+    }
+
+    for (const bool interferers : { false, true })
+        for (const int index : d_track_of)
+            if (d_tracks[index].known_as.port < 0 && d_tracks[index].interferer == interferers)
+                assign_port(d_tracks[index]);
+    d_identities.clear();
+    for (const int index : d_track_of)
+        d_identities.push_back(d_tracks[index].known_as);
+    return d_identities;
+}
+
+double tracker::calibration_evidence() const
+{
+    double present = 0;
+    double gone = 0;
+    for (const track& known : d_tracks)
+        (known.absent == 0 ? present : gone) += known.calibration;
+    return present + std::clamp(gone, -memory_nats, memory_nats);
+}
+
+} // namespace gr::subspace

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "common/dense.h"
+#include "common/hermitian_eigen.h"
+
+#include <gnuradio/subspace/recovery/items.h>
+
+namespace gr::subspace {
+
+//! Splits covariances by the receiver's noise. Its storage is reused from one to the next.
+class subspace_splitter
+{
+public:
+    //! From `heard` and a count, fills `rank`, `noise_power`, `signal`, `filters` and `snr`. A
+    //! model that holds no usable data gets rank 0. If a dimension is left, the filter after the
+    //! last is one that passes noise alone.
+    void split(noise_model& model, int count);
+
+private:
+    bool whiten(const frame_statistics& heard);
+
+    hermitian_eigen d_eigen;
+    bool d_diagonal = true;
+    rvector d_scale;
+    cmatrix d_factor, d_root, d_whitened;
+};
+
+//! The channels that the receiver's model has kept.
+inline int live_channels(const frame_statistics& heard)
+{
+    return static_cast<int>((heard.noise.diagonal().real().array() > 0).count());
+}
+
+//! The largest eigenvalue that unit noise gives, but for chance: Marchenko and Pastur's edge.
+inline double noise_edge(double dimensions, double snapshots)
+{
+    return std::pow(1 + std::sqrt(dimensions / snapshots), 2);
+}
+
+} // namespace gr::subspace
