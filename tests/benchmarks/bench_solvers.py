@@ -6,8 +6,8 @@ import numpy as np
 import peer_blocks
 import peer_solvers
 from gnuradio import blocks, gr, subspace
-from gnuradio.subspace.figures.dictionaries import Problem
-from gnuradio.subspace.figures.jammed import Scenario, Trial, line_steering, wanted_paths
+from figures.dictionaries import Problem
+from figures.jammed import Scenario, Trial, line_steering, wanted_paths
 
 from flowgraphs import collect, feed
 from graphs import BEARINGS, scene

@@ -4,7 +4,7 @@
 import numpy as np
 import pytest
 from gnuradio import subspace
-from gnuradio.subspace.figures.averaging import nested_mean, noisy_mean
+from figures.averaging import nested_mean, noisy_mean
 from scipy import linalg, stats
 
 from signals import noise

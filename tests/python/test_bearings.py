@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from gnuradio import subspace
 from gnuradio.subspace import Array, Emitter, find_sources
-from gnuradio.subspace.figures import bearings
-from gnuradio.subspace.figures.jammed import Scenario, Trial, gaussian, wanted_paths
+from figures import bearings
+from figures.jammed import Scenario, Trial, gaussian, wanted_paths
 
 LINE = Array.ula(8)
 

@@ -4,7 +4,7 @@
 import numpy as np
 import pytest
 from gnuradio import subspace
-from gnuradio.subspace.figures.sensing import calibrated_rule, percent_found, percent_right
+from figures.sensing import calibrated_rule, percent_found, percent_right
 
 
 @pytest.mark.parametrize("name",

@@ -199,9 +199,3 @@ def test_every_window_of_the_aalto_recordings(shared, name):
     found = decisions("recover", shared / f"recordings/aalto-{name}.sigmf-meta")
     assert {d["count"] for d in found} == {truth["count"]}
     assert_bearings(found, truth["azimuth_deg"], len(found), 3)
-
-
-def test_the_figure_command():
-    gr_subspace("figures", "--trials", 0.002)
-    assert len(list(Path("figures").glob("*.png"))) == 3
-    assert "| `ideal` | 100 / 100 |" in Path("figures/sensing.md").read_text()

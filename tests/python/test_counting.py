@@ -6,8 +6,8 @@ import json
 import numpy as np
 import pytest
 from gnuradio import subspace
-from gnuradio.subspace.figures import sensing as figures
-from gnuradio.subspace.figures.jammed import line_steering
+from figures import sensing as figures
+from figures.jammed import line_steering
 
 from signals import band, delayed, noise
 

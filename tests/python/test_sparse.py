@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from gnuradio import blocks, gr, subspace
 from gnuradio.subspace import recover_sparse
-from gnuradio.subspace.figures import sparse
-from gnuradio.subspace.figures.dictionaries import Problem
-from gnuradio.subspace.figures.sparse import LOW_RANK, known_noise, median_error_db
+from figures import sparse
+from figures.dictionaries import Problem
+from figures.sparse import LOW_RANK, known_noise, median_error_db
 
 from flowgraphs import run
 

@@ -37,8 +37,6 @@ EXAMPLES = {
         gr-subspace recover capture.npy --array ula:0.5 --sector=-30:30 --json
         gr-subspace recover capture.sigmf-meta --train jammer.sigmf-meta --out source
         gr-subspace recover kraken://localhost --array uca:0.35m --freq 433.92M""",
-    "figures": """
-        gr-subspace figures --out figures --trials 0.1""",
 }
 
 
@@ -184,14 +182,6 @@ def add_demo(parser: Parser) -> None:
                         help="for other noise and data")
 
 
-def add_figures(parser: Parser) -> None:
-    parser.add_argument("--out", type=Path, default="figures", metavar="FOLDER",
-                        help="where to write them (default: figures)")
-    parser.add_argument("--only", choices=["sensing", "recovery"], help="one group of figures")
-    parser.add_argument("--trials", type=values.factor, default=1.0, metavar="FACTOR",
-                        help="scales the number of trials (default 1)")
-
-
 COMMANDS = [
     ("demo", "demo", add_demo, "find two weak sources under a simulated jammer"),
     ("sense", "analyse", add_analysis, "count the emitters"),
@@ -199,7 +189,6 @@ COMMANDS = [
     ("info", "info", add_info, "show a recording's format, geometry and channel health"),
     ("calibrate", "calibrate", add_calibrate, "measure each channel's gain, phase and delay"),
     ("simulate", "simulate", add_simulate, "write a simulated scene as SigMF"),
-    ("figures", "figures", add_figures, "redraw the manual's accuracy figures and tables"),
 ]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import Array, Emitter, Scene, estimate_order, sense
+from gnuradio.subspace import Array, Emitter, Scene, estimate_order, sense
 from . import averaging
 from .tables import scaled, table, write_tables
 

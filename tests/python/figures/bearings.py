@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .. import Array, find_sources
+from gnuradio.subspace import Array, find_sources
 from .jammed import (SCENARIOS, Matrix, Scenario, Trial, gaussian, score, smoothed_music,
                      wanted_paths, whitened_music)
 from .tables import scaled, table

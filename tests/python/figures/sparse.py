@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from .. import estimate_order, recover_sparse
+from gnuradio.subspace import estimate_order, recover_sparse
 from .dictionaries import Problem
 from .jammed import Matrix, gaussian
 from .tables import scaled, table

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from .. import SubspaceMean, average_subspaces
+from gnuradio.subspace import SubspaceMean, average_subspaces
 from .tables import scaled
 
 
