@@ -43,6 +43,17 @@ antenna_array antenna_array::uca(int elements, double radius, length_unit unit, 
     return { positions, unit, frequency_hz };
 }
 
+antenna_array antenna_array::with_errors(const response_errors& errors) const
+{
+    if (errors.coupling.rows() != size() || errors.coupling.cols() != size() ||
+        errors.patterns.cols() != errors.pilots.cols() ||
+        (errors.patterns.size() > 0 && errors.patterns.rows() != size()))
+        refuse("the response's errors are not those of an array of ", size(), " antennas");
+    antenna_array copy = *this;
+    copy.d_errors = std::make_shared<const response_errors>(errors);
+    return copy;
+}
+
 antenna_array antenna_array::unplaced(int elements)
 {
     antenna_array array;

@@ -69,6 +69,7 @@ void bind_array(py::module& module);
 void bind_align(py::module& module);
 void bind_items(py::module& module);
 void bind_kraken(py::module& module);
+void bind_pickling(); //!< after the classes
 void bind_recovery(py::module& module);
 void bind_recordings(py::module& module);
 void bind_sensing(py::module& module);

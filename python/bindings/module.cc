@@ -10,8 +10,22 @@ void long_call::raise_signals()
         throw py::error_already_set();
 }
 
+namespace {
+
+//! Makes real [channels, samples, 2] complex, and leaves anything else as it is.
+py::object with_pairs_joined(const py::handle& given)
+{
+    const py::array array = py::array::ensure(given);
+    if (!array || array.ndim() != 3 || array.shape(2) != 2 || array.dtype().kind() == 'c')
+        return py::reinterpret_borrow<py::object>(given);
+    const py::object floats = array.attr("astype")("float32", "order"_a = "C", "copy"_a = false);
+    return floats.attr("view")("complex64").attr("squeeze")(2);
+}
+
+} // namespace
+
 sample_array::sample_array(const py::handle& array, const char* name)
-    : d_array(decltype(d_array)::ensure(array))
+    : d_array(decltype(d_array)::ensure(with_pairs_joined(array)))
 {
     if (!d_array)
         throw py::value_error(std::string(name) + " must be an array of numbers");
@@ -38,6 +52,7 @@ PYBIND11_MODULE(subspace_python, module)
     bind_recovery(module);
     bind_simulation(module);
     bind_summary(module);
+    bind_pickling();
 }
 
 } // namespace gr::subspace::python

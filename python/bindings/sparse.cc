@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+#include "pickling.h"
 #include "recovery.h"
 
 namespace gr::subspace::python {
@@ -87,6 +88,11 @@ void bind_sparse(py::module& module)
         .def_property_readonly(
             "converged", [](self a) { return a.found.converged; },
             "False if the solver ran out of rounds.");
+    pickle_members<sparse_answer>([](sparse_answer& a) {
+        auto& [x, variance, gamma, noise, noise_rank, crb, shared, converged] = a.found;
+        return std::tie(x, variance, gamma, noise, noise_rank, crb, shared, converged, a.real,
+                        a.one_vector);
+    });
 
     module.def(
         "recover_sparse",

@@ -56,6 +56,7 @@ public:
 
     //! A copy that takes this carrier as its own.
     antenna_array at(double frequency_hz) const;
+    antenna_array with_errors(const response_errors& errors) const;
 
     bool placed() const { return !d_positions.isZero(0); }
     const std::shared_ptr<const response_errors>& errors() const { return d_errors; } //!< or null
