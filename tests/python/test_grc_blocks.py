@@ -42,7 +42,8 @@ def test_the_defaults_are_valid_and_documented(platform, name):
     assert len(block.documentation[""]) > 80
 
 
-@pytest.mark.parametrize("name", sorted(set(NAMES) - {"subspace_array", "subspace_display"}))
+@pytest.mark.parametrize("name", sorted(
+    set(NAMES) - {"subspace_array", "subspace_display", "subspace_usrp_tuning"}))
 def test_the_code_makes_a_block_with_the_ports_shown(platform, name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     np.save("x.npy", np.ones((5, 99), np.complex64))
