@@ -34,6 +34,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(FFTW3f REQUIRED) # by GNU Radio's module, which knows whether it has threads
 find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(FILE_FORMATS REQUIRED IMPORTED_TARGET sndfile matio)
 include(GNUInstallDirs)
 
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")

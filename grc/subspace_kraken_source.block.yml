@@ -29,10 +29,10 @@ parameters:
   option_labels: [Automatic, '1', '2']
   hide: part
 - id: sample_rate
-  label: Version 2 Rate (S/s)
+  label: Sample Rate (S/s, 0 = the server's)
   category: Advanced
   dtype: real
-  default: '2.4e6'
+  default: '0'
   hide: part
 
 inputs:
@@ -53,12 +53,12 @@ asserts:
 - ${ 1 <= channels <= 32 }
 - ${ frequency == 0 or 1e5 <= frequency <= 1e10 }
 - ${ gain is None or 0 <= gain <= 50 }
-- ${ sample_rate > 0 }
+- ${ sample_rate >= 0 }
 
 templates:
   imports: from gnuradio import subspace
   make: |-
-    subspace.kraken_source(${channels}, ${address}, ${frequency} or None, ${gain}, ${protocol}, sample_rate=${sample_rate})
+    subspace.kraken_source(${channels}, ${address}, ${frequency} or None, ${gain}, ${protocol}, sample_rate=None if ${sample_rate} in (0, 2.4e6) else ${sample_rate})
   callbacks:
   - set_frequency(${frequency} or None)
   - set_gain(${gain})
@@ -66,7 +66,9 @@ templates:
 documentation: |-
   Streams a KrakenSDR from its Heimdall server, version 1 (port 5000, with out_data_iface_type = eth) or version 2 (port 8091).
 
-  Calibration frames and unsynchronised frames are dropped. The outputs carry rx_time, rx_rate, rx_freq and gap tags. A lost connection is made again.
+  Calibration frames, unsynchronised frames and frames from before a retune are dropped. The outputs carry rx_time, rx_rate, rx_freq, gap, calibrated and overload tags. A lost connection is made again. If the first tuning fails, the flowgraph ends; a later failure is logged as an error, and the radio stays where it was.
+
+  Sample Rate: replaces the server's. The converters' own 2.4 MS/s counts as no setting, since Heimdall may decimate.
 
   command: a dictionary or a pair with "freq" in Hz or "gain" in dB.
   status: each change of state, and why frames are being dropped.

@@ -121,6 +121,7 @@ void aligned_input::finish()
 int aligned_input::observe_tags(int position, int count)
 {
     const std::uint64_t start = offset() + position;
+    count = std::min(count, d_tag_reach);
     find_tags(d_tags, 0, position, count);
     for (const tag_t& tag : d_tags) {
         if (tag.offset == start)
@@ -128,6 +129,9 @@ int aligned_input::observe_tags(int position, int count)
         else if (tag.key == tags::calibrate || tag.key == tags::rx_freq || tag.key == tags::rx_rate)
             count = std::min(count, static_cast<int>(tag.offset - start));
     }
+    // Each stretch fetches the tags that lie beyond its end again, so where they crowd it looks
+    // less far.
+    d_tag_reach = d_tags.size() > 8 ? std::max(count, 1) : std::min(2 * d_tag_reach, 1 << 24);
     return count;
 }
 

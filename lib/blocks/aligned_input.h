@@ -81,6 +81,7 @@ private:
     int d_length = 0; //!< of the input from the stretch's start on
     int d_count = 0;  //!< of the stretch
     std::vector<tag_t> d_tags;
+    int d_tag_reach = 1 << 24;
     std::optional<double> d_retune;
     std::vector<int> d_announced_slips;
     bool d_announced_calibrated = false;

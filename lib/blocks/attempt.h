@@ -21,7 +21,7 @@ protected:
         } catch (const std::exception& error) {
             if (failure().empty())
                 logger->error("{}", error.what());
-            record_failure(error.what());
+            record_failure(error);
             return false;
         }
     }

@@ -2,9 +2,10 @@
 #include "attempt.h"
 #include "capture_tags.h"
 #include "io/files.h"
-#include "io/heimdall_client.h"
 #include "io/numbers.h"
+#include "io/tag_json.h"
 #include "io/unpack.h"
+#include "radio/heimdall_client.h"
 
 #include <gnuradio/io_signature.h>
 
@@ -14,15 +15,16 @@ namespace gr::subspace {
 
 namespace {
 
+double checked_frequency(double hz) { return require_range("frequency", hz, 1e5, 1e10); }
+double checked_gain(double gain_db) { return require_range("gain_db", gain_db, 0, 50); }
+
 class kraken_source_impl final : public kraken_source, attempting
 {
 public:
     kraken_source_impl(int channels, const kraken_settings& settings)
         : gr::sync_block("kraken_source", io_signature::make(0, 0, 0), io_signature::make(0, 0, 0)),
           d_settings(settings), d_client(settings, [this](const auto& state) { report(state); }),
-          d_channels(channels ? channels : naming_file(settings.host, [this] {
-              return d_client.discover_channels();
-          }))
+          d_channels(channels ? channels : d_client.discover_channels())
     {
         set_output_signature(io_signature::make(d_channels, d_channels, sizeof(sample)));
         message_port_register_out(d_status_port);
@@ -44,19 +46,20 @@ public:
 
     void set_frequency(double frequency_hz) override
     {
-        d_client.tune(require_range("frequency", frequency_hz, 1e5, 1e10), unknown);
+        d_client.tune({ checked_frequency(frequency_hz), unknown });
     }
 
-    void set_gain(double gain_db) override
-    {
-        d_client.tune(unknown, require_range("gain_db", gain_db, 0, 50));
-    }
+    void set_gain(double gain_db) override { d_client.tune({ unknown, checked_gain(gain_db) }); }
 
     bool start() override
     {
         d_position = d_frame.header.samples;
         d_resuming = d_frame.header.samples > 0;
         d_client.start(d_channels);
+        const std::lock_guard lock(d_status_mutex);
+        d_started = true;
+        for (const std::string& state : std::exchange(d_early_states, {}))
+            message_port_pub(d_status_port, pmt::intern(state));
         return true;
     }
 
@@ -98,18 +101,26 @@ private:
             d_frame.change.gap = "flowgraph paused";
         if (d_frame.change.gap == heimdall::frames_lost)
             report("the server dropped frames: the flowgraph or the network is too slow");
-        for_each_capture_tag(d_frame.change,
-                             [this](const pmt::pmt_t& key, const pmt::pmt_t& value) {
-                                 for (int c = 0; c < d_channels; ++c)
-                                     add_item_tag(c, nitems_written(c), key, value);
-                             });
+        const auto tag = [this](const pmt::pmt_t& key, const pmt::pmt_t& value) {
+            for (int c = 0; c < d_channels; ++c)
+                add_item_tag(c, nitems_written(c), key, value);
+        };
+        for_each_capture_tag(d_frame.change, tag);
+        for (const stored_tag& news : d_frame.news)
+            tag(pmt::intern(news.key), tag_value_from_json(news.value_json));
     }
 
     void report(const std::string& state)
     {
-        if (state != "streaming")
+        if (state.rfind("cannot", 0) == 0)
+            d_logger->error("{}", state);
+        else if (state != "streaming")
             d_logger->warn("{}", state);
-        message_port_pub(d_status_port, pmt::intern(state));
+        const std::lock_guard lock(d_status_mutex);
+        if (d_started)
+            message_port_pub(d_status_port, pmt::intern(state));
+        else if (d_early_states.size() < 100)
+            d_early_states.push_back(state);
     }
 
     void obey(const pmt::pmt_t& command)
@@ -126,6 +137,9 @@ private:
 
     const pmt::pmt_t d_status_port = pmt::intern("status");
     const kraken_settings d_settings;
+    std::mutex d_status_mutex;
+    bool d_started = false;
+    std::vector<std::string> d_early_states; //!< from while the channels were being discovered
     heimdall::client d_client;
     const int d_channels;
     heimdall::received_frame d_frame;
@@ -166,7 +180,12 @@ kraken_source::sptr kraken_source::make(int channels, const kraken_settings& set
     require_range("protocol", settings.protocol, 0, 2);
     require_range("port", settings.port, 0, 65535);
     require_range("control_port", settings.control_port, 0, 65535);
-    require_positive("sample_rate", settings.sample_rate);
+    if (!std::isnan(settings.sample_rate))
+        require_positive("sample_rate", settings.sample_rate);
+    if (!std::isnan(settings.frequency_hz))
+        checked_frequency(settings.frequency_hz);
+    if (!std::isnan(settings.gain_db))
+        checked_gain(settings.gain_db);
     return gnuradio::make_block_sptr<kraken_source_impl>(channels, settings);
 }
 

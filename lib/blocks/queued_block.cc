@@ -157,7 +157,7 @@ void queued_block::step(const gr_vector_int& available, const gr_vector_const_vo
             accept(available, in);
         }
     } catch (const std::exception& error) {
-        record_failure(error.what());
+        record_failure(error);
         d_logger->error("{}", error.what());
         d_finished = true;
     }

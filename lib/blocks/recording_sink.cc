@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "attempt.h"
-#include "io/sigmf.h"
 #include "io/sigmf_writer.h"
 #include "io/tag_json.h"
+#include "recordings/sigmf.h"
 #include "tag_values.h"
 
 #include <gnuradio/io_signature.h>
@@ -15,17 +15,31 @@ namespace gr::subspace {
 
 namespace {
 
+constexpr std::size_t longest_label = 20; // that SigMF advises
+
 class recording_sink_impl final : public recording_sink, attempting
 {
 public:
     recording_sink_impl(int channels, std::string stem, const std::optional<antenna_array>& array,
-                        const capture& first)
+                        double sample_rate, double frequency_hz)
         : gr::sync_block("recording_sink", io_signature::make(channels, channels, sizeof(sample)),
                          io_signature::make(0, 0, 0)),
           d_stem(std::move(stem)), d_metadata(channels, array, false),
-          d_interleaved(std::size_t{ 16384 } / channels * channels)
+          d_interleaved(std::size_t{ 16384 } / channels * channels), d_rate(sample_rate),
+          d_frequency(frequency_hz)
     {
-        d_metadata.add_capture(first);
+        if (std::isnan(frequency_hz) && array)
+            frequency_hz = array->frequency_hz();
+        d_metadata.add_capture({ 0, frequency_hz, sample_rate });
+    }
+
+    bool start() override
+    {
+        // An unlock empties GNU Radio's buffers.
+        if (d_samples > 0)
+            d_metadata.add_capture({ d_samples, unknown, unknown, {}, "flowgraph paused" });
+        d_clock.reset();
+        return true;
     }
 
     int work(int noutput_items, gr_vector_const_void_star& in,
@@ -75,7 +89,7 @@ private:
         for (const tag_t& tag : d_tags) {
             if (d_metadata.full()) {
                 if (!std::exchange(d_warned_full, true))
-                    d_logger->warn("only the first {} tags are stored", sigmf_writer::max_entries);
+                    d_logger->warn("the metadata is full, and further tags are not stored");
                 return;
             }
             note_tag(d_samples + (tag.offset - nitems_read(0)), tag.key, tag.value);
@@ -86,20 +100,30 @@ private:
     {
         capture change{ offset };
         if (key == tags::rx_freq)
-            change.frequency_hz = real_number(value).value_or(unknown);
+            change.frequency_hz = tagged(d_frequency, real_number(value).value_or(unknown), change);
         else if (key == tags::rx_rate)
-            change.sample_rate = real_number(value) > 0 ? *real_number(value) : unknown;
+            change.sample_rate =
+                tagged(d_rate, real_number(value) > 0 ? *real_number(value) : unknown, change);
         else if (key == tags::rx_time)
             change.time = news_of_time(offset, parse_rx_time(value));
         else if (key == tags::gap)
             change.gap = pmt::write_string(value);
         else
-            d_metadata.add_annotation({ { "core:sample_start", offset },
-                                        { "core:sample_count", 1 },
-                                        { "core:label", pmt::write_string(key) },
-                                        { "subspace:tag", pmt::write_string(key) },
-                                        { "subspace:value", tag_value_to_json(value) } });
+            d_metadata.add_annotation(
+                { { "core:sample_start", offset },
+                  { "core:sample_count", 1 },
+                  { "core:label", pmt::write_string(key).substr(0, longest_label) },
+                  { "subspace:tag", pmt::write_string(key) },
+                  { "subspace:value", tag_value_to_json(value) } });
         d_metadata.add_capture(change);
+    }
+
+    //! A change that the setting hides still begins a capture.
+    static double tagged(setting_or_tag& quantity, double value, capture& change)
+    {
+        if (quantity.tag(value) && quantity.value() != value)
+            change.gap = "retuned";
+        return quantity.value();
     }
 
     //! Nothing for a time that the sample count already gives.
@@ -118,6 +142,8 @@ private:
     sigmf_writer d_metadata;
     std::optional<output_file> d_data;
     std::vector<sample> d_interleaved;
+    setting_or_tag d_rate;
+    setting_or_tag d_frequency;
     std::vector<tag_t> d_tags;
     std::uint64_t d_samples = 0;
     std::optional<timestamp> d_clock;
@@ -136,8 +162,6 @@ recording_sink::sptr recording_sink::make(int channels, const std::string& path,
         require_range("the array's elements", array->size(), channels, channels);
     if (!std::isnan(sample_rate))
         require_positive("sample_rate", sample_rate);
-    if (std::isnan(frequency_hz) && array)
-        frequency_hz = array->frequency_hz();
     if (!std::isnan(frequency_hz))
         require_range("frequency", frequency_hz, -1e12, 1e12);
     const std::string stem = sigmf_stem(path);
@@ -145,8 +169,8 @@ recording_sink::sptr recording_sink::make(int channels, const std::string& path,
         refuse("path is ", quote(path), ", but must name a file");
     require_writable(stem + ".sigmf-meta", overwrite);
     require_writable(stem + ".sigmf-data", overwrite);
-    return gnuradio::make_block_sptr<recording_sink_impl>(channels, stem, array,
-                                                          capture{ 0, frequency_hz, sample_rate });
+    return gnuradio::make_block_sptr<recording_sink_impl>(channels, stem, array, sample_rate,
+                                                          frequency_hz);
 }
 
 } // namespace gr::subspace

@@ -7,6 +7,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
+#include <mutex>
+#include <set>
 #include <system_error>
 
 namespace gr::subspace {
@@ -18,7 +21,66 @@ namespace {
     throw std::system_error(code, std::generic_category(), name);
 }
 
+//! Device and inode, so that links do not hide it. Zeros if there is no such file.
+using file_identity = std::pair<dev_t, ino_t>;
+
+file_identity identity_of(const std::string& path)
+{
+    struct stat status = {};
+    return ::stat(path.c_str(), &status) == 0 ? file_identity(status.st_dev, status.st_ino)
+                                              : file_identity();
+}
+
+std::mutex protection_mutex;
+std::map<const input_protection*, std::set<file_identity>> protected_files;
+
+void require_unprotected(const std::string& path)
+{
+    const file_identity identity = identity_of(path);
+    const std::lock_guard lock(protection_mutex);
+    for (const auto& entry : protected_files)
+        if (identity != file_identity() && entry.second.count(identity))
+            refuse(path, " is an input, and cannot also be an output");
+}
+
 } // namespace
+
+input_protection::input_protection(const std::vector<std::string>& paths)
+{
+    const std::lock_guard lock(protection_mutex);
+    for (const std::string& path : paths)
+        protected_files[this].insert(identity_of(path));
+}
+
+input_protection::~input_protection()
+{
+    const std::lock_guard lock(protection_mutex);
+    protected_files.erase(this);
+}
+
+scratch_file::scratch_file()
+{
+    const fs::path folder = fs::temp_directory_path();
+    d_room = fs::space(folder).available / 10 * 9;
+    std::string name = folder / "gr-subspace-XXXXXX";
+    d_descriptor = ::mkostemp(name.data(), O_CLOEXEC);
+    if (d_descriptor < 0)
+        fail_on_file(folder);
+    ::unlink(name.c_str());
+}
+
+scratch_file::~scratch_file() { ::close(d_descriptor); }
+
+std::string scratch_file::path() const { return text("/proc/self/fd/", d_descriptor); }
+
+void scratch_file::write(std::uint64_t offset, std::string_view bytes)
+{
+    if (offset + bytes.size() > d_room ||
+        ::pwrite(d_descriptor, bytes.data(), bytes.size(), static_cast<off_t>(offset)) !=
+            static_cast<ssize_t>(bytes.size()))
+        refuse("there is no room to unpack it in ", fs::temp_directory_path().string(),
+               ": unpack it yourself, or set TMPDIR");
+}
 
 input_file::input_file(const std::string& path)
     : d_path(path), d_descriptor(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC))
@@ -98,6 +160,7 @@ void require_writable(const std::string& path, bool overwrite)
 {
     if (path.empty())
         refuse("path is empty, but must name a file");
+    require_unprotected(path);
     if (fs::is_directory(path))
         fail_on_file(path, EISDIR);
     if (!overwrite && fs::is_regular_file(path))
@@ -112,6 +175,7 @@ void write_atomically(const std::string& path, std::string_view content)
     // A rename would replace a device, a pipe or a link, so those are written through.
     if (path == "-" || (fs::exists(path) && !fs::is_regular_file(path)))
         return output_file(path, true).write(content);
+    require_unprotected(path);
     const std::string target = fs::weakly_canonical(path);
     static std::atomic<unsigned> serial;
     const std::string partial = text(target, ".partial-", ::getpid(), "-", serial++);

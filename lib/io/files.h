@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 //! \file
 //! Failures of the operating system are std::system_error and name the file.
@@ -25,18 +26,26 @@ struct byte_range {
     std::uint64_t size = 0;
 };
 
+//! Bytes that can be read in any order.
+class byte_reader
+{
+public:
+    virtual ~byte_reader() = default;
+    virtual void read(std::uint64_t offset, void* to, std::size_t bytes) const = 0;
+};
+
 //! A regular file. Pipes and devices are refused, since they could block or never end.
-class input_file
+class input_file final : public byte_reader
 {
 public:
     explicit input_file(const std::string& path);
     input_file(const input_file&) = delete;
     input_file& operator=(const input_file&) = delete;
-    ~input_file();
+    ~input_file() override;
 
     const std::string& path() const { return d_path; }
     std::uint64_t size() const { return d_size; }
-    void read(std::uint64_t offset, void* to, std::size_t bytes) const;
+    void read(std::uint64_t offset, void* to, std::size_t bytes) const override;
 
 private:
     std::string d_path;
@@ -63,6 +72,36 @@ public:
 private:
     std::string d_name;
     int d_descriptor;
+};
+
+//! A file with no name in the temporary folder, which is gone with this object.
+class scratch_file
+{
+public:
+    scratch_file();
+    scratch_file(const scratch_file&) = delete;
+    scratch_file& operator=(const scratch_file&) = delete;
+    ~scratch_file();
+
+    //! By which this process can open it.
+    std::string path() const;
+
+    //! Throws rather than fill the disk.
+    void write(std::uint64_t offset, std::string_view bytes);
+
+private:
+    int d_descriptor;
+    std::uint64_t d_room;
+};
+
+//! While it lives, this process refuses to write these files.
+class input_protection
+{
+public:
+    explicit input_protection(const std::vector<std::string>& paths);
+    input_protection(const input_protection&) = delete;
+    input_protection& operator=(const input_protection&) = delete;
+    ~input_protection();
 };
 
 //! Throws unless `path` may and can be written.

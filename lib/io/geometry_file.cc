@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "files.h"
-#include "number_table.h"
+#include "geometry_words.h"
+#include "numbers.h"
 
 #include <gnuradio/subspace/io/geometry_file.h>
 
@@ -8,66 +9,25 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
+#include <set>
 
 namespace gr::subspace {
 
 namespace {
 
+using row_iterator = std::vector<table_row>::const_iterator;
+
 //! Where x, y and z are in a row, and in what.
 struct geometry_columns {
     std::array<int, 3> index = { -1, -1, -1 };
-    std::array<double, 3> scale = { 1, 1, 1 };
-    length_unit unit = length_unit::metres;
-};
-
-//! The words of a heading such as "Position X (mm)".
-class heading
-{
-public:
-    explicit heading(const std::string& cell)
-    {
-        const std::string lower =
-            boost::to_lower_copy(boost::replace_all_copy(cell, "\u03BB", " lambda "));
-        boost::split(d_words, lower, !boost::is_from_range('a', 'z'));
-    }
-
-    bool has(std::initializer_list<const char*> words) const
-    {
-        return std::find_first_of(d_words.begin(), d_words.end(), words.begin(), words.end()) !=
-               d_words.end();
-    }
-
-    //! 0, 1 or 2 if it names one axis, else -1.
-    int axis() const
-    {
-        const std::array named = { has({ "x", "xpos", "posx" }), has({ "y", "ypos", "posy" }),
-                                   has({ "z", "zpos", "posz" }) };
-        return std::count(named.begin(), named.end(), true) == 1
-                   ? static_cast<int>(std::find(named.begin(), named.end(), true) - named.begin())
-                   : -1;
-    }
-
-    double metres() const
-    {
-        if (has({ "mm", "millimetres", "millimeters" }))
-            return 0.001;
-        if (has({ "cm", "centimetres", "centimeters" }))
-            return 0.01;
-        if (has({ "in", "inch", "inches" }) && !has({ "m", "metres", "meters" }) &&
-            !in_wavelengths())
-            return 0.0254;
-        return has({ "ft", "feet" }) ? 0.3048 : 1;
-    }
-
-    bool in_wavelengths() const { return has({ "wavelength", "wavelengths", "lambda" }); }
-
-private:
-    std::vector<std::string> d_words;
+    std::vector<std::string> names; //!< of all columns, if they have any
 };
 
 std::optional<geometry_columns> columns_by_name(const table_row& header)
 {
     geometry_columns columns;
+    columns.names = header.cells;
     for (int i = 0; i < static_cast<int>(header.cells.size()); ++i) {
         const heading words(header.cells[i]);
         const int axis = words.axis();
@@ -76,37 +36,80 @@ std::optional<geometry_columns> columns_by_name(const table_row& header)
         if (columns.index[axis] >= 0)
             refuse("line ", header.line, " names the column ", "xyz"[axis], " twice");
         columns.index[axis] = i;
-        columns.scale[axis] = words.metres();
-        if (words.in_wavelengths())
-            columns.unit = length_unit::wavelengths;
     }
     return columns.index[0] >= 0 && columns.index[1] >= 0 ? std::optional(columns) : std::nullopt;
 }
 
-geometry_columns columns_by_position(const table_row* header, const table_row& first)
+//! A column's numbers, also from such labels as "ch2". Empty unless every row has one.
+std::vector<double> labels_in(std::size_t column, row_iterator first, row_iterator end)
 {
+    std::vector<double> labels;
+    for (auto row = first; row != end; ++row) {
+        const std::string cell = column < row->cells.size() ? row->cells[column] : "";
+        const auto label = cell.empty() || row->numbers[column]
+                               ? (cell.empty() ? std::nullopt : row->numbers[column])
+                               : parse_number(cell.substr(cell.find_last_not_of("0123456789") + 1));
+        if (!label)
+            return {};
+        labels.push_back(*label);
+    }
+    return labels;
+}
+
+//! Whether they are 0, 1, 2... or 1, 2, 3... in any order.
+bool counts_rows(std::vector<double> labels)
+{
+    std::sort(labels.begin(), labels.end());
+    for (std::size_t i = 0; i < labels.size(); ++i)
+        if (labels[i] != static_cast<double>(i) + (labels[0] == 1))
+            return false;
+    return !labels.empty();
+}
+
+//! With no names, three numbers a row may be x, y and z, or an index, x and y.
+bool starts_with_index(const std::vector<int>& numeric, row_iterator first, row_iterator end)
+{
+    if (numeric.size() < 3 || !counts_rows(labels_in(numeric[0], first, end)))
+        return false;
+    const auto varies = [&](int column) {
+        const std::vector<double> values = labels_in(column, first, end);
+        return std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) !=
+               values.end();
+    };
+    if (numeric.size() == 3 && !varies(numeric[1]) && !varies(numeric[2]))
+        return false; // or all would be at one point
+    if (numeric.size() == 3 && (!varies(numeric[1]) || !varies(numeric[2]) || end - first < 3))
+        refuse("its first column may be an index or x: add a header, such as channel,x,y or x,y,z");
+    return end - first >= 3;
+}
+
+geometry_columns columns_by_position(const table_row* header, row_iterator top, row_iterator end)
+{
+    const table_row& first = *top;
+    geometry_columns columns;
+    if (header && header->cells.size() == first.cells.size())
+        columns.names = header->cells;
     std::vector<int> numeric;
     for (int i = 0; i < static_cast<int>(first.cells.size()); ++i) {
-        const heading words(header && header->cells.size() == first.cells.size() ? header->cells[i]
-                                                                                 : "");
+        const heading words(columns.names.empty() ? "" : columns.names[i]);
         if (words.has({ "lat", "latitude", "east", "easting", "north", "northing", "radius" }))
             refuse("line ", header->line, " has the column ", quote(header->cells[i]),
                    ", but positions must be x (ahead), y (to the left) and z (up)");
-        const bool label =
-            words.has({ "id", "index", "no", "antenna", "ant", "element", "channel", "ch" });
+        const bool label = words.names_channel() ||
+                           words.has({ "id", "index", "no", "antenna", "ant", "element" });
         if (first.numbers[i] ? !label : !numeric.empty() && !first.cells[i].empty())
             numeric.push_back(i);
     }
+    if (starts_with_index(numeric, top, end))
+        numeric.erase(numeric.begin());
     if (numeric.size() < 2 || numeric.size() > 3)
         refuse("line ", first.line, " has ", numeric.size(), " values, but must have 2 or 3; ",
                "name the columns x, y and z, and use semicolons between decimal commas");
-    geometry_columns columns;
     std::copy(numeric.begin(), numeric.end(), columns.index.begin());
     return columns;
 }
 
-geometry_columns find_columns(const std::vector<table_row>& rows,
-                              std::vector<table_row>::const_iterator first)
+geometry_columns find_columns(const std::vector<table_row>& rows, row_iterator first)
 {
     for (auto header = first; header != rows.begin();) {
         table_row names = *--header;
@@ -124,7 +127,69 @@ geometry_columns find_columns(const std::vector<table_row>& rows,
         if (columns)
             return *columns;
     }
-    return columns_by_position(first == rows.begin() ? nullptr : &*(first - 1), *first);
+    return columns_by_position(first == rows.begin() ? nullptr : &*(first - 1), first, rows.end());
+}
+
+//! Each axis takes the unit of its own heading, or of a row of units, or of another axis. Failing
+//! those, a column of units or the text around the table may name one.
+std::array<std::optional<table_unit>, 3> units_of(const geometry_columns& columns,
+                                                  const table_row* above, const table_row& row,
+                                                  std::optional<table_unit> in_text)
+{
+    for (std::size_t i = 0; i < std::min(columns.names.size(), row.cells.size()); ++i)
+        if (heading(columns.names[i]).has({ "unit", "units" }) && !row.cells[i].empty() &&
+            !(in_text = heading(row.cells[i]).unit()))
+            refuse("line ", row.line, " has the unit ", quote(row.cells[i]), ", which is unknown");
+    std::array<std::optional<table_unit>, 3> units;
+    for (int axis = 0; axis < 3 && columns.index[axis] >= 0; ++axis) {
+        const std::size_t i = columns.index[axis];
+        if (i < columns.names.size())
+            units[axis] = heading(columns.names[i]).unit();
+        // Split by spaces, a row of units has no cells under the labels.
+        if (!units[axis] && above && above->cells.size() == row.cells.size() &&
+            i < row.cells.size())
+            units[axis] = heading(above->cells[i]).unit();
+    }
+    for (const auto& unit : units)
+        if (!in_text)
+            in_text = unit;
+    for (auto& unit : units)
+        if (!unit)
+            unit = in_text;
+    return units;
+}
+
+//! The channel of each row.
+std::vector<Eigen::Index> channel_order(const geometry_columns& columns, row_iterator first,
+                                        row_iterator end)
+{
+    std::vector<Eigen::Index> order(end - first);
+    std::iota(order.begin(), order.end(), 0);
+    std::optional<std::size_t> shuffled;
+    for (std::size_t i = 0; i < first->cells.size(); ++i) {
+        const std::vector<double> labels = labels_in(i, first, end);
+        if (labels.empty() || std::count(columns.index.begin(), columns.index.end(), i))
+            continue;
+        const bool channels =
+            heading(i < columns.names.size() ? columns.names[i] : "").names_channel() ||
+            heading(first->cells[i]).names_channel();
+        const bool ascend =
+            std::adjacent_find(labels.begin(), labels.end(), std::greater_equal()) == labels.end();
+        if (channels && !ascend && !counts_rows(labels))
+            refuse("column ", i + 1, " must give each channel once, counting from 0 or from 1");
+        if (channels) {
+            for (std::size_t row = 0; row < labels.size(); ++row)
+                order[row] = std::count_if(labels.begin(), labels.end(),
+                                           [&](double label) { return label < labels[row]; });
+            return order;
+        }
+        if (!ascend && counts_rows(labels))
+            shuffled = i;
+    }
+    if (shuffled)
+        refuse("column ", *shuffled + 1, " numbers the rows out of order: name it \"channel\" if ",
+               "it gives the channels, or else remove it");
+    return order;
 }
 
 int filled_cells(const table_row& row)
@@ -141,11 +206,18 @@ antenna_array parse_geometry(std::string_view content, double frequency_hz)
                (row.numbers[0] && filled_cells(row) > 1) ||
                (row.number_count() > 0 && boost::starts_with(row.cells[0], "#"));
     };
-    while (!rows.empty() && rows.back().number_count() == 0) // notes under the table
-        rows.pop_back();
+    const auto is_note = [](const table_row& row) {
+        return row.number_count() == 0 || heading(row.cells[0]).has({ "total", "sum", "mean" });
+    };
+    std::vector<table_row> notes;
+    for (; !rows.empty() && is_note(rows.back()); rows.pop_back())
+        notes.push_back(rows.back());
     const auto first = std::find_if(rows.cbegin(), rows.cend(), is_position);
     if (first == rows.cend())
         refuse("has no rows of 2 or 3 numbers");
+    if (first != rows.cbegin() && (first - 1)->number_count() > 0 &&
+        (first - 1)->cells.size() == first->cells.size())
+        refuse("line ", (first - 1)->line, " is neither a header nor a whole position");
     require_range("the number of positions", rows.cend() - first, 2, max_channels);
 
     geometry_columns columns = find_columns(rows, first);
@@ -154,8 +226,14 @@ antenna_array parse_geometry(std::string_view content, double frequency_hz)
     };
     if (std::none_of(first, rows.cend(), has_height))
         columns.index[2] = -1;
+    notes.insert(notes.end(), rows.cbegin(), first);
+    const table_notes text_around(notes);
+    const std::vector<Eigen::Index> order = channel_order(columns, first, rows.cend());
     rmatrix positions = rmatrix::Zero(rows.cend() - first, 3);
+    std::set<length_unit> kinds;
     for (auto row = first; row != rows.cend(); ++row) {
+        const auto units = units_of(columns, first == rows.cbegin() ? nullptr : &*(first - 1), *row,
+                                    text_around.unit());
         if (row->number_count() > first->number_count())
             refuse("line ", row->line, " has more numbers than line ", first->line);
         for (int axis = 0; axis < 3 && columns.index[axis] >= 0; ++axis) {
@@ -164,10 +242,18 @@ antenna_array parse_geometry(std::string_view content, double frequency_hz)
                 refuse("line ", row->line, " has ",
                        quote(i < row->cells.size() ? row->cells[i] : ""), " for ", "xyz"[axis],
                        ", which is not a number");
-            positions(row - first, axis) = *row->numbers[i] * columns.scale[axis];
+            if (units[axis])
+                kinds.insert(units[axis]->kind);
+            positions(order[row - first], axis) =
+                *row->numbers[i] * units[axis].value_or(table_unit()).scale;
         }
     }
-    return { positions, columns.unit, frequency_hz };
+    if (kinds.size() > 1)
+        refuse("mixes wavelengths with other units");
+    if (kinds.empty())
+        text_around.require_metres(
+            (positions.colwise().maxCoeff() - positions.colwise().minCoeff()).norm());
+    return { positions, kinds.empty() ? length_unit::metres : *kinds.begin(), frequency_hz };
 }
 
 } // namespace

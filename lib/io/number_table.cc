@@ -30,7 +30,7 @@ bool is_spreadsheet_error(const std::string& cell)
 std::vector<table_row> split_rows(const std::vector<std::string>& lines, const char* separator)
 {
     using splitter = boost::escaped_list_separator<char>;
-    std::vector<table_row> rows;
+    std::vector<table_row> rows, remarks;
     for (std::size_t i = 0; i < lines.size(); ++i) {
         table_row row{ static_cast<int>(i) + 1, {}, {} };
         for (const std::string& token : boost::tokenizer(lines[i], splitter("", separator, "\""))) {
@@ -47,9 +47,14 @@ std::vector<table_row> split_rows(const std::vector<std::string>& lines, const c
             !blank && boost::starts_with(row.cells[0], "#") && !is_spreadsheet_error(row.cells[0]);
         if (comment)
             std::fill(row.numbers.begin(), row.numbers.end(), std::nullopt);
-        if (!blank && !(comment && !rows.empty() && rows.back().number_count() > 1))
+        if (blank)
+            continue;
+        if (comment && !rows.empty() && rows.back().number_count() > 1)
+            remarks.push_back(std::move(row));
+        else
             rows.push_back(std::move(row));
     }
+    rows.insert(rows.end(), remarks.begin(), remarks.end());
     return rows;
 }
 

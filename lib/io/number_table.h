@@ -16,8 +16,9 @@ struct table_row {
     int number_count() const;
 };
 
-//! The rows of CSV that are neither blank nor comments. The separator is a semicolon, a tab, a
-//! comma or spaces, whichever splits the text into numbers; a comma inside a cell is a decimal one.
+//! The rows of CSV that are not blank; comments among the numbers come last. The separator is a
+//! semicolon, a tab, a comma or spaces, whichever splits the text into numbers; a comma inside a
+//! cell is a decimal one.
 std::vector<table_row> parse_number_table(std::string_view content);
 
 } // namespace gr::subspace

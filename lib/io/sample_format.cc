@@ -3,6 +3,10 @@
 
 #include "files.h"
 
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include <map>
+
 namespace gr::subspace {
 
 std::string datatype_name(const sample_format& format)
@@ -32,6 +36,22 @@ sample_format parse_datatype(const std::string& datatype)
         }
     refuse("the datatype is ", quote(datatype), ", but must be c or r, then f32, f64, i32, i16, ",
            "u32 or u16 with _le or _be, or i8 or u8");
+}
+
+std::optional<sample_format> raw_format_named(std::string name)
+{
+    static const std::map<std::string, std::string> synonyms = {
+        { "fc32", "cf32" }, { "cfile", "cf32" }, { "fc64", "cf64" }, { "cs16", "ci16" },
+        { "sc16", "ci16" }, { "cs8", "ci8" },    { "sc8", "ci8" }
+    };
+    boost::to_lower(name);
+    if (synonyms.count(name))
+        name = synonyms.at(name);
+    try {
+        return parse_datatype(name.find('_') == std::string::npos ? name + "_le" : name);
+    } catch (const std::invalid_argument&) {
+        return std::nullopt;
+    }
 }
 
 } // namespace gr::subspace

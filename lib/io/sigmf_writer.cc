@@ -37,7 +37,7 @@ void sigmf_writer::add_annotation(output_json annotation)
     d_annotations.push_back(std::move(annotation));
 }
 
-output_json sigmf_writer::capture_json(const capture& segment) const
+output_json sigmf_writer::capture_json(const capture& segment, const output_json& geometry) const
 {
     output_json json = { { "core:sample_start", segment.sample_start } };
     set_if_known(json, "core:frequency", segment.frequency_hz);
@@ -45,21 +45,35 @@ output_json sigmf_writer::capture_json(const capture& segment) const
         json["core:datetime"] = segment.time->datetime();
     if (!segment.gap.empty())
         json["subspace:gap"] = segment.gap;
-    const bool first = &segment == d_captures.data();
-    if (!first && segment.sample_rate != (&segment - 1)->sample_rate)
+    // No value carries over from one capture to the next.
+    if (segment.sample_rate != d_captures[0].sample_rate ||
+        (&segment != d_captures.data() && segment.sample_rate != (&segment - 1)->sample_rate))
         set_if_known(json, "subspace:sample_rate", segment.sample_rate);
-    if (!first || !d_array)
-        return json;
+    if (!geometry.empty())
+        json["spatial:element_geometry"] = geometry;
+    return json;
+}
 
+//! Empty if there is no array, or its size in metres is unknown.
+output_json sigmf_writer::geometry_json() const
+{
+    output_json elements = output_json::array();
+    if (!d_array)
+        return elements;
     const double carrier =
-        std::isnan(d_array->frequency_hz()) ? segment.frequency_hz : d_array->frequency_hz();
+        std::isnan(d_array->frequency_hz()) ? d_captures[0].frequency_hz : d_array->frequency_hz();
     const double metres = d_array->unit() == length_unit::metres ? 1 : speed_of_light / carrier;
     for (int i = 0; i < d_array->size() && std::isfinite(metres); ++i) {
         const Eigen::Vector3d point = d_array->positions().row(i) * metres;
-        json["spatial:element_geometry"].push_back(
-            { { "point", { point.x(), point.y(), point.z() } } });
+        elements.push_back({ { "point", { point.x(), point.y(), point.z() } } });
     }
-    return json;
+    return elements;
+}
+
+bool sigmf_writer::full() const
+{
+    const std::size_t capture_weight = 1 + (d_array ? d_channels / 2 : 0); // with its geometry
+    return d_captures.size() * capture_weight + d_annotations.size() >= max_entries;
 }
 
 void sigmf_writer::save(const std::string& path)
@@ -75,7 +89,8 @@ void sigmf_writer::save(const std::string& path)
     if (d_metadata_only)
         global["core:metadata_only"] = true;
     global["core:extensions"].push_back(extension("subspace", "1.0.0"));
-    if (d_array) {
+    const output_json geometry = geometry_json();
+    if (!geometry.empty()) {
         global["core:extensions"].push_back(extension("spatial", "1.1.0"));
         global["spatial:num_elements"] = d_channels;
         global["spatial:channel_index"] = 0;
@@ -83,7 +98,7 @@ void sigmf_writer::save(const std::string& path)
 
     output_json document = { { "global", std::move(global) } };
     for (const capture& segment : d_captures)
-        document["captures"].push_back(capture_json(segment));
+        document["captures"].push_back(capture_json(segment, geometry));
     std::stable_sort(d_annotations.begin(), d_annotations.end(), [](const auto& a, const auto& b) {
         return a["core:sample_start"] < b["core:sample_start"];
     });

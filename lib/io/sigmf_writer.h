@@ -22,13 +22,14 @@ public:
     //! It must have `core:sample_start`. Any order will do.
     void add_annotation(output_json annotation);
 
-    bool full() const { return d_captures.size() + d_annotations.size() >= max_entries; }
+    bool full() const;
     const capture& last_capture() const { return d_captures.back(); }
 
     void save(const std::string& path);
 
 private:
-    output_json capture_json(const capture& segment) const;
+    output_json capture_json(const capture& segment, const output_json& geometry) const;
+    output_json geometry_json() const;
 
     int d_channels;
     std::optional<antenna_array> d_array;

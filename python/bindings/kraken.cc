@@ -12,24 +12,21 @@ void bind_kraken(py::module& module)
         .def(py::init([](std::optional<int> channels, const std::string& address,
                          std::optional<double> frequency, std::optional<double> gain_db,
                          std::optional<int> protocol, std::optional<int> control_port,
-                         double sample_rate) {
+                         std::optional<double> sample_rate) {
                  kraken_settings settings = kraken_settings::at(address);
                  settings.protocol = protocol.value_or(0);
                  settings.control_port = control_port.value_or(0);
-                 settings.sample_rate = sample_rate;
-                 const py::gil_scoped_release release;
-                 auto block = kraken_source::make(channels.value_or(0), settings);
-                 if (frequency)
-                     block->set_frequency(*frequency);
-                 if (gain_db)
-                     block->set_gain(*gain_db);
-                 return block;
+                 settings.sample_rate = sample_rate.value_or(unknown);
+                 settings.frequency_hz = frequency.value_or(unknown);
+                 settings.gain_db = gain_db.value_or(unknown);
+                 const long_call interruptible;
+                 return kraken_source::make(channels.value_or(0), settings);
              }),
              "channels"_a = 5, "address"_a = kraken_settings().host, "frequency"_a = py::none(),
              "gain_db"_a = py::none(), "protocol"_a = py::none(), "control_port"_a = py::none(),
-             "sample_rate"_a = kraken_settings().sample_rate,
-             "`address` is [kraken://]HOST[:PORT]. With `channels` None it connects at once to "
-             "learn their number. `sample_rate` is assumed for version 2.")
+             "sample_rate"_a = py::none(),
+             "`address` is [kraken://]HOST[:PORT]. With `channels` None it connects and tunes at "
+             "once, and waits for a usable frame. `sample_rate` wins over the server's.")
         .def("channels", &kraken_source::channels, "The number of outputs.")
         .def(
             "host", [](const kraken_source& self) { return self.settings().host; },

@@ -3,6 +3,7 @@
 #include "paths.h"
 
 #include <gnuradio/subspace/io/geometry_file.h>
+#include <gnuradio/subspace/pipe_source.h>
 #include <gnuradio/subspace/recording_sink.h>
 #include <gnuradio/subspace/recording_source.h>
 #include <gnuradio/subspace/result_sink.h>
@@ -17,12 +18,17 @@ namespace {
 using file_paths = std::variant<file_path, std::vector<file_path>>;
 
 recording open_recording(const file_paths& paths, std::optional<double> sample_rate,
-                         std::optional<double> frequency)
+                         std::optional<double> frequency, const std::optional<std::string>& format,
+                         std::optional<int> channels, const std::optional<std::string>& variable,
+                         bool ignore_times, bool calibration_signal)
 {
     const auto* one = std::get_if<file_path>(&paths);
     const std::vector<file_path> all = one ? std::vector{ *one } : std::get<1>(paths);
-    return recording({ all.begin(), all.end() }, sample_rate.value_or(unknown),
-                     frequency.value_or(unknown));
+    const long_call interruptible;
+    return { { all.begin(), all.end() },
+             recording_options{ sample_rate.value_or(unknown), frequency.value_or(unknown),
+                                format.value_or(""), channels.value_or(0), variable.value_or(""),
+                                ignore_times, calibration_signal } };
 }
 
 py::array_t<sample> read_recording(const recording& self, std::uint64_t start,
@@ -36,7 +42,7 @@ py::array_t<sample> read_recording(const recording& self, std::uint64_t start,
     for (std::size_t c = 0; c < rows.size(); ++c)
         rows[c] = samples.mutable_data() + c * length;
     {
-        const py::gil_scoped_release release;
+        const long_call interruptible;
         recording_reader(self).read(start, length, rows.data());
     }
     return samples;
@@ -46,9 +52,27 @@ void bind_recording(py::module& module)
 {
     py::class_<recording>(module, "Recording", "A multi-channel recording on disk.")
         .def(py::init(&open_recording), "paths"_a, "sample_rate"_a = py::none(),
-             "frequency"_a = py::none(),
-             "Opens SigMF, .npy, raw files (one per channel) or Heimdall .iqf files. A rate or "
-             "frequency given here replaces the files'.")
+             "frequency"_a = py::none(), "format"_a = py::none(), "channels"_a = py::none(),
+             "variable"_a = py::none(), "ignore_times"_a = false, "calibration_signal"_a = false,
+             "Opens SigMF, NumPy, MATLAB, WAV, raw or Heimdall .iqf files. The settings are the "
+             "command's options; `calibration_signal` reads SigMF's calibration captures.")
+        .def_property_readonly(
+            "files",
+            [](const recording& self) {
+                return std::vector<file_path>(self.files().begin(), self.files().end());
+            },
+            "Every file that it is read from.")
+        .def_property_readonly(
+            "checksums",
+            [](const recording& self) {
+                std::vector<
+                    std::tuple<std::string, file_path, std::uint64_t, std::uint64_t, std::string>>
+                    stated;
+                for (const checksum& sum : self.checksums())
+                    stated.emplace_back(sum.name, sum.path, sum.offset, sum.size, sum.sha512);
+                return stated;
+            },
+            "(name, file, offset, size, SHA-512) for each checksum that SigMF states.")
         .def_property_readonly("format", &recording::format, "Such as SigMF or NumPy.")
         .def_property_readonly("datatype", &recording::datatype, "By its SigMF name.")
         .def_property_readonly("channels", &recording::channels, "How many there are.")
@@ -84,12 +108,13 @@ void bind_recording(py::module& module)
         "Antenna positions from CSV: x, y and perhaps z, in metres unless the header says more.");
 }
 
-recording_source::sptr play(const recording& source, bool repeat, std::optional<int> channels)
+recording_source::sptr play(const recording& source, bool repeat, std::optional<int> channels,
+                            bool paced)
 {
     if (channels && *channels != source.channels())
         throw py::value_error("channels is " + std::to_string(*channels) +
                               ", but the recording has " + std::to_string(source.channels()));
-    return recording_source::make(source, repeat);
+    return recording_source::make(source, repeat, paced);
 }
 
 void bind_recording_blocks(py::module& module)
@@ -97,19 +122,32 @@ void bind_recording_blocks(py::module& module)
     block_class<recording_source, gr::sync_block, gr::block>(
         module, "recording_source", "Plays a recording, with an output for each channel.")
         .def(py::init([](const std::variant<file_path, std::vector<file_path>, recording>& source,
-                         bool repeat, std::optional<int> channels) {
+                         bool repeat, std::optional<int> channels,
+                         const std::optional<std::string>& format, bool paced,
+                         std::optional<double> sample_rate) {
                  if (const auto* opened = std::get_if<recording>(&source))
-                     return play(*opened, repeat, channels);
+                     return play(*opened, repeat, channels, paced);
                  const file_paths paths = source.index() == 0 ? file_paths(std::get<0>(source))
                                                               : file_paths(std::get<1>(source));
-                 const recording opened = open_recording(paths, {}, {});
+                 const recording opened =
+                     open_recording(paths, sample_rate, {}, format, channels, {}, false, false);
                  for (const std::string& warning : opened.warnings())
                      py::module::import("warnings").attr("warn")(warning);
-                 return play(opened, repeat, channels);
+                 return play(opened, repeat, channels, paced);
              }),
-             "recording"_a, "repeat"_a = false, "channels"_a = py::none(),
-             "Takes a Recording or its paths. `channels`, if given, is checked against it.")
+             "recording"_a, "repeat"_a = false, "channels"_a = py::none(), "format"_a = py::none(),
+             "paced"_a = false, "sample_rate"_a = py::none(),
+             "Takes a Recording, or its paths and settings. If `paced`, it plays in real time.")
         .def("samples_read", &recording_source::samples_read, "Per channel, in this run.");
+
+    block_class<pipe_source, gr::sync_block, gr::block>(
+        module, "pipe_source", "Reads interleaved raw samples from a pipe or standard input.")
+        .def(py::init([](const file_path& path, const std::string& format, int channels) {
+                 return pipe_source::make(path, format, channels);
+             }),
+             "path"_a, "format"_a, "channels"_a, "`path` is - for standard input.")
+        .def("bytes_left_over", &pipe_source::bytes_left_over,
+             "Of an incomplete sample at the end.");
 
     block_class<recording_sink, gr::sync_block, gr::block>(
         module, "recording_sink", "Records its inputs as SigMF, with the geometry and the tags.")
@@ -122,7 +160,7 @@ void bind_recording_blocks(py::module& module)
              }),
              "channels"_a, "path"_a, "array"_a = py::none(), "sample_rate"_a = py::none(),
              "frequency"_a = py::none(), "overwrite"_a = false,
-             "`path` is the stem or either file. Tags replace the rate and the frequency.");
+             "`path` is the stem or either file. The rate and the frequency win over tags.");
 }
 
 void bind_result_sink(py::module& module)

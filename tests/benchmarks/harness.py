@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Runs the benchmarks: `./dev bench [AREA[.FUNCTION] ...]`, where AREA is a bench_AREA.py here."""
 
+import argparse
 import importlib
 import os
 import platform
 import re
 import statistics
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -64,7 +64,16 @@ class Report:
         print(f"  {name:<44} {median:7.3g}{unit} {spread:<16} {note}", flush=True)
 
 
-def main(wanted):
+def main():
+    areas = sorted(path.stem[len("bench_"):] for path in Path(__file__).parent.glob("bench_*.py"))
+    parser = argparse.ArgumentParser("./dev bench", description="Measures speed against baselines.")
+    parser.add_argument("wanted", nargs="*", metavar="AREA[.FUNCTION]",
+                        help=f"one of {', '.join(areas)} (default: all)")
+    wanted = parser.parse_args().wanted
+    for choice in wanted:
+        if choice.partition(".")[0] not in areas:
+            parser.error(f"{choice} is not one of {', '.join(areas)}")
+
     import bare_kernels
     from gnuradio import gr
 
@@ -72,7 +81,6 @@ def main(wanted):
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{model[1] if model else platform.machine()}; {bare_kernels.instruction_set} kernels; "
           f"OpenBLAS for {bare_kernels.blas_core}")
-    areas = sorted(path.stem[len("bench_"):] for path in Path(__file__).parent.glob("bench_*.py"))
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for choice in wanted or areas:
@@ -81,4 +89,4 @@ def main(wanted):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

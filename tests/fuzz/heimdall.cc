@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "io/heimdall.h"
+#include "radio/heimdall.h"
 
 #include <cstdlib>
 #include <stdexcept>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "io/sigmf_metadata.h"
+#include "recordings/sigmf_metadata.h"
 
 #include <cstdlib>
 

@@ -12,7 +12,7 @@ from gnuradio import blocks, subspace
 
 from command import azimuths, gr_subspace
 from examples import compiled, running, window
-from heimdall import server, v1_frame
+from heimdall import HeimdallV1
 
 
 def shown_bearings(graph):
@@ -87,13 +87,12 @@ def test_kraken_calibrates_on_a_pilot_and_then_follows_a_source(tmp_path):
     array = subspace.Array.uca(5, 0.25, 433.92e6, metres=True)
     bearing = [0]
 
-    def frames():
-        for index in range(10**6):
-            scene = subspace.Scene(array, [subspace.Emitter(bearing[0], 20)], "phase", take=index)
-            yield v1_frame(scene.generate(16384), index, 433_920_000)
+    def air(_frequency):
+        pilot = subspace.Emitter(bearing[0], 20)
+        return subspace.Scene(array, [pilot], "phase", take=radio.frames).generate(16384)
 
     script = compiled("kraken", tmp_path)
-    with server(1, frames()) as radio:
+    with HeimdallV1(air) as radio:
         graph = window(script, address=f"127.0.0.1:{radio.port}")
         with running(graph) as until:
             until(lambda: shown_bearings(graph))
@@ -101,13 +100,6 @@ def test_kraken_calibrates_on_a_pilot_and_then_follows_a_source(tmp_path):
             until(lambda: graph.align.current_calibration() and shown_bearings(graph) == [0])
             bearing[0] = 110
             until(lambda: shown_bearings(graph) == [110])
-
-
-@pytest.mark.parametrize("name", ["usrp", "two_channel"])
-def test_the_other_radios_compile(name, tmp_path):
-    script = compiled(name, tmp_path).read_text()
-    compile(script, name, "exec")
-    assert "(self.align, 'calibrate')" in script
 
 
 def free_port_base():

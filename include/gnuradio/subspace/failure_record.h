@@ -28,6 +28,12 @@ protected:
             d_failure = reason;
     }
 
+    void record_failure(const std::exception& error)
+    {
+        const bool no_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+        record_failure(no_memory ? "there is not enough memory for these settings" : error.what());
+    }
+
 private:
     mutable std::mutex d_failure_mutex;
     std::string d_failure;

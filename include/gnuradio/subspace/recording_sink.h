@@ -19,8 +19,8 @@ class recording_sink : virtual public gr::sync_block, virtual public failure_rec
 public:
     using sptr = std::shared_ptr<recording_sink>;
 
-    //! `path` is the stem or either file. The rate and the frequency hold until a tag names
-    //! others. An array in wavelengths is stored only if a frequency is known.
+    //! `path` is the stem or either file. The rate and the frequency win over tags, unless the
+    //! first tag agrees with them. An array in wavelengths is stored only if a frequency is known.
     static sptr make(int channels, const std::string& path,
                      const std::optional<antenna_array>& array = std::nullopt,
                      double sample_rate = unknown, double frequency_hz = unknown,

@@ -16,7 +16,8 @@ class recording_source : virtual public gr::sync_block, virtual public failure_r
 public:
     using sptr = std::shared_ptr<recording_source>;
 
-    static sptr make(const recording& source, bool repeat = false);
+    //! If `paced`, samples come no faster than the recording's rate, as from a radio.
+    static sptr make(const recording& source, bool repeat = false, bool paced = false);
 
     //! Per channel, in this run.
     virtual std::uint64_t samples_read() const = 0;

@@ -3,6 +3,7 @@
 
 import importlib
 import os
+import re
 import select
 import signal
 import sys
@@ -10,6 +11,7 @@ from typing import Optional, Sequence
 
 from gnuradio import gr
 
+from .outputs import begin_run
 from .parser import parse
 
 INTERRUPTED = 128 + signal.SIGINT
@@ -23,8 +25,9 @@ def output_is_closed() -> bool:
 
 
 def reason(error: Exception) -> str:
-    if isinstance(error, MemoryError):
-        return "out of memory"
+    no_thread = re.search("thread_resource_error|can't start new thread", str(error))
+    if isinstance(error, MemoryError) or no_thread:
+        return "there is not enough memory for this input and these settings"
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return str(error)
@@ -36,8 +39,13 @@ def main(arguments: Optional[Sequence[str]] = None) -> int:
     options = parse(arguments)
     # Blocks keep their failures for us to report, so their log would only repeat them.
     gr.logging().set_default_level(gr.log_levels.info if options.verbose else gr.log_levels.off)
+    # Ending by an exception lets a radio's client take leave of its server.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
     try:
+        begin_run(options)
         importlib.import_module(f".{options.module}", __name__).run(options)
         sys.stdout.flush()
         return 0

@@ -45,7 +45,7 @@ def build_chain(options: Namespace, source: Input, waveforms: int) -> Any:
         return native.sensing(source.channels, **settings)
     return native.recovery(
         array_for(options, source), sector=options.sector, elevation=options.elevation,
-        training=read_capture(options.train, source), live=source.samples is None,
+        training=read_capture(options.train, source), live=source.live,
         waveforms=waveforms, **settings)
 
 
@@ -123,9 +123,7 @@ def run(options: Namespace) -> None:
     stems = waveform_stems(options, source.channels)
     chain = build_chain(options, source, len(stems))
     claim([*(path for path in files.values() if path != STANDARD_OUTPUT), options.plot, options.map,
-           *(path for stem in stems for path in sigmf_files(stem))], options.force,
-          [*options.inputs, *(options.noise or []), *(getattr(options, "train", None) or []),
-           options.calibration])
+           *(path for stem in stems for path in sigmf_files(stem))], options.force)
 
     limit = options.duration and options.duration.samples(source.sample_rate)
     pipeline = Pipeline(source, chain, limit, keep_regions=bool(options.map))

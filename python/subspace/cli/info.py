@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """gr-subspace info."""
 
+import hashlib
 import json
 from argparse import Namespace
 from datetime import datetime, timezone
@@ -13,6 +14,7 @@ from .pipeline import Pipeline
 
 HEALTH_SAMPLES = 1 << 21
 MOST_CHANNELS = 256
+HASH_PIECE = 1 << 20
 
 
 def examine(source: Input, limit: int) -> Optional[native.RunSummary]:
@@ -32,6 +34,22 @@ def usual_state(channel: native.ChannelTally) -> str:
     return max(faults, key=faults.__getitem__, default="ok")
 
 
+def failed_checksums(source: Input) -> Optional[list[str]]:
+    """The names of the files that differ from their SHA-512; None if none is stated."""
+    if not source.recording or not source.recording.checksums:
+        return None
+    failed = []
+    for name, path, offset, size, stated in source.recording.checksums:
+        digest = hashlib.sha512()
+        with open(path, "rb") as file:
+            file.seek(offset)
+            for done in range(0, size, HASH_PIECE):
+                digest.update(file.read(min(HASH_PIECE, size - done)))
+        if digest.hexdigest() != stated.lower():
+            failed.append(name)
+    return failed
+
+
 def facts(source: Input, summary: Optional[native.RunSummary]) -> dict[str, Any]:
     return {
         "format": source.format, "channel_count": source.channels, "samples": source.samples,
@@ -43,9 +61,9 @@ def facts(source: Input, summary: Optional[native.RunSummary]) -> dict[str, Any]
     }
 
 
-def lines(source: Input, summary: Optional[native.RunSummary]) -> Iterator[str]:
+def lines(source: Input, summary: Optional[native.RunSummary], checksum: str) -> Iterator[str]:
     rate, samples = source.sample_rate, source.samples
-    length = "endless" if samples is None else str(samples)
+    length = ("endless" if source.live else "unknown") if samples is None else str(samples)
     if samples and rate:
         length += f" ({samples / rate:.6g} s)"
     rows = [
@@ -57,6 +75,8 @@ def lines(source: Input, summary: Optional[native.RunSummary]) -> Iterator[str]:
     if source.time_s and 0 < source.time_s < 1e11:
         start = datetime.fromtimestamp(source.time_s, timezone.utc)
         rows.insert(-1, ["Start", start.isoformat(" ", "milliseconds")])
+    if source.format.startswith("SigMF"):
+        rows.insert(-1, ["Checksum", checksum])
     yield source.name
     yield from text.table(rows)
     for index, position in enumerate(source.array.positions.tolist() if source.array else []):
@@ -72,4 +92,13 @@ def run(options: Namespace) -> None:
     source = open_input(options)
     limit = options.duration.samples(source.sample_rate) if options.duration else HEALTH_SAMPLES
     summary = examine(source, limit)
-    print(json.dumps(facts(source, summary)) if options.json else "\n".join(lines(source, summary)))
+    failed = failed_checksums(source)
+    verdict = "none stated" if failed is None else "MISMATCH" if failed else "ok"
+    if options.json:
+        print(json.dumps({**facts(source, summary),
+                          "checksum_ok": None if failed is None else not failed}))
+    else:
+        print(*lines(source, summary, verdict), sep="\n")
+    if failed:
+        raise ValueError(f"{', '.join(failed)} does not match its SHA-512 checksum: it has been "
+                         "damaged or changed")

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Where the samples come from, and what is known about them."""
 
+import os
+import stat
 import sys
 from argparse import Namespace
 from typing import Any, NamedTuple, Optional, Sequence
@@ -8,6 +10,7 @@ from typing import Any, NamedTuple, Optional, Sequence
 import numpy as np
 
 from .. import subspace_python as native
+from .outputs import protect
 from .values import RegularArray
 
 MOST_CAPTURE_VALUES = 1 << 23  # of a noise or training capture, over all channels
@@ -21,13 +24,17 @@ class Input(NamedTuple):
     sample_rate: Optional[float]
     frequency: Optional[float]
     array: Optional[native.Array]
-    samples: Optional[int]  # None for a radio
+    samples: Optional[int]  # None for a radio or a pipe
     time_s: Optional[float] = None
+    live: bool = False  # it cannot be made to wait
+    recording: Optional[native.Recording] = None
+    options: Optional[Namespace] = None
 
 
 def open_recording(paths: Sequence[str], sample_rate: Optional[float] = None,
-                   frequency: Optional[float] = None) -> native.Recording:
-    recording = native.Recording(list(paths), sample_rate, frequency)
+                   frequency: Optional[float] = None, **settings: Any) -> native.Recording:
+    recording = native.Recording(list(paths), sample_rate, frequency, **settings)
+    protect(recording.files)
     for warning in recording.warnings:
         print(f"gr-subspace: warning: {warning}", file=sys.stderr)
     return recording
@@ -37,10 +44,29 @@ def open_kraken(options: Namespace) -> Input:
     address, *others = options.inputs
     if others:
         options.usage_error("kraken:// must be the only input")
-    rate = {"sample_rate": options.rate} if options.rate else {}
-    radio = native.kraken_source(None, address, options.freq, options.gain, **rate)
+    radio = native.kraken_source(None, address, options.freq, options.gain,
+                                 sample_rate=options.rate)
+    if options.channels not in (None, radio.channels()):
+        raise ValueError(f"--channels is {options.channels}, but {address} has {radio.channels()}")
     return Input(address, radio, "KrakenSDR", radio.channels(), radio.sample_rate(),
-                 options.freq or radio.frequency(), None, None)
+                 radio.frequency(), None, None, live=True, options=options)
+
+
+def is_pipe(path: str) -> bool:
+    return path == "-" or os.path.exists(path) and stat.S_ISFIFO(os.stat(path).st_mode)
+
+
+def open_pipe(options: Namespace) -> Input:
+    path, *others = options.inputs
+    name = "standard input" if path == "-" else path
+    if others:
+        options.usage_error("a pipe must be the only input, with its channels interleaved")
+    if not (options.format and options.channels):
+        raise ValueError(f"{name} does not say what it holds: give --format and --channels")
+    protect([0] if path == "-" else [])
+    return Input(name, native.pipe_source(path, options.format, options.channels),
+                 f"raw, {options.format}", options.channels, options.rate, options.freq, None, None,
+                 options=options)
 
 
 def open_input(options: Namespace) -> Input:
@@ -49,12 +75,18 @@ def open_input(options: Namespace) -> Input:
         return open_kraken(options)
     if options.gain is not None:
         options.usage_error("--gain needs a kraken:// input")
-    recording = open_recording(paths, options.rate, options.freq)
+    if any(map(is_pipe, paths)):
+        return open_pipe(options)
+    recording = open_recording(
+        paths, options.rate, options.freq, format=options.format, channels=options.channels,
+        variable=options.variable, ignore_times=options.ignore_times,
+        calibration_signal=options.command == "calibrate" and not (
+            options.pilot or getattr(options, "from_air", False)))
     name = paths[0] + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
     return Input(name, native.recording_source(recording),
                  f"{recording.format}, {recording.datatype}", recording.channels,
                  recording.sample_rate, recording.frequency, recording.array, recording.samples,
-                 recording.time_s)
+                 recording.time_s, recording=recording, options=options)
 
 
 def require_channels(source: Input) -> None:
@@ -66,7 +98,8 @@ def read_capture(paths: Optional[Sequence[str]], source: Input) -> Optional[np.n
     """The start of a second recording from the same receiver."""
     if not paths:
         return None
-    recording = open_recording(paths)
+    given = {key: getattr(source.options, key, None) for key in ("format", "channels", "variable")}
+    recording = open_recording(paths, **given)
     if recording.channels != source.channels:
         raise ValueError(f"{paths[0]} has {recording.channels} channels, but {source.name} has "
                          f"{source.channels}")

@@ -4,18 +4,52 @@
 import contextlib
 import json
 import os
+import stat
+from argparse import Namespace
 from pathlib import Path
 from typing import Any, BinaryIO, Iterable, Iterator, Optional
+
+INPUT_OPTIONS = ("inputs", "noise", "train", "calibration", "array", "gps")
+
+# The files of this run, by device and inode, so that links do not hide them.
+_read: set[tuple[int, int]] = set()
+_written: dict[tuple[int, int], Path] = {}
+
+
+def identity(file: "str | os.PathLike | int") -> Optional[tuple[int, int]]:
+    """Of a regular file that exists."""
+    try:
+        status = os.stat(file)
+    except (OSError, ValueError):
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+
+
+def protect(files: "Iterable[str | os.PathLike | int]") -> None:
+    """Notes that the run reads these. No output may be one of them, claimed earlier or later."""
+    _read.update(filter(None, map(identity, files)))
+    for clash in _read & _written.keys():
+        raise ValueError(f"{_written[clash]} is an input, and cannot also be an output")
+
+
+def begin_run(options: Namespace) -> None:
+    """Protects the files that the options name. Recordings add their own as they are opened."""
+    _read.clear()
+    _written.clear()
+    for option in INPUT_OPTIONS:
+        value = getattr(options, option, None)
+        protect(name for name in (value if isinstance(value, list) else [value])
+                if isinstance(name, (str, Path)))
 
 
 def claim(paths: Iterable[Optional[Path]], force: bool, inputs: Iterable[str] = ()) -> None:
     """Checks, before any work is done, that these files may and can be written."""
-    sources = {path.resolve() for name in inputs for path in (Path(name), *sigmf_files(name))}
+    wanted = list(filter(None, paths))
+    _written.update({found: path for path in wanted if (found := identity(path))})
+    protect(inputs)
     claimed = set()
-    for path in filter(None, paths):
+    for path in wanted:
         target = path.resolve()
-        if target in sources:
-            raise ValueError(f"{path} is an input, and cannot also be an output")
         if target in claimed:
             raise ValueError(f"{path} is named for two outputs")
         claimed.add(target)

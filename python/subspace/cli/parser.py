@@ -68,8 +68,16 @@ def add_array(group: Any, default: Optional[str] = None) -> None:
 def add_input(parser: Parser, duration: str) -> None:
     group = parser.add_argument_group("input")
     group.add_argument("inputs", nargs="+", metavar="INPUT",
-                       help="SigMF, .npy, a raw .cf32 file per channel, Heimdall .iqf files, or "
-                       "kraken://HOST")
+                       help="SigMF, .npy, .npz, .mat, WAV, raw samples, Heimdall .iqf files, a "
+                       "folder of those, - for standard input, or kraken://HOST")
+    group.add_argument("--format", type=str.lower, metavar="NAME",
+                       help="of raw samples: cf32, ci16, ci8, cu8, rf32, ci16_be...; of real "
+                       "numbers in an array or WAV file: real or iq-pairs")
+    group.add_argument("--channels", type=values.count, metavar="N",
+                       help="how many there are in all, as for one interleaved file")
+    group.add_argument("--variable", metavar="NAME", help="the array to read from .npz or .mat")
+    group.add_argument("--ignore-times", action="store_true",
+                       help="the files begin at the same sample, whatever their time stamps say")
     add_tuning(group)
     group.add_argument("--gain", type=float, metavar="DB", help="tuner gain of a KrakenSDR")
     group.add_argument("--duration", type=values.span, metavar="TIME",

@@ -11,6 +11,7 @@ from gnuradio import gr
 
 POLL_SECONDS = 0.1
 QUIET_SECONDS = 0.5  # a run shorter than this shows no progress bar
+PARTING_SECONDS = 5  # for taking leave of a radio; after that, another Ctrl-C does not wait
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -50,8 +51,10 @@ def run_graph(graph: gr.top_block, blocks: Iterable[Any], poll: Callable[[], Non
     stopped = []
 
     def stop_soon(number: int, _frame: Any) -> None:
-        stopped.append(number)
-        signal.signal(number, signal.SIG_DFL)  # a second Ctrl-C does not wait
+        stopped.append(time.monotonic())
+        if stopped[-1] > stopped[0] + PARTING_SECONDS:
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
 
     def failure() -> str:
         return next(filter(None, (block.failure() for block in blocks)), "")
@@ -69,6 +72,10 @@ def run_graph(graph: gr.top_block, blocks: Iterable[Any], poll: Callable[[], Non
     finally:
         graph.stop()
         waiter.join()
+    for block in blocks:
+        if not stopped and getattr(block, "bytes_left_over", int)():
+            print(f"gr-subspace: warning: the input ended {block.bytes_left_over()} bytes into a "
+                  "sample: check --format and --channels", file=sys.stderr)
     if failure():
         raise RuntimeError(failure())
     poll()

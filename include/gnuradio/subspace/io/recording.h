@@ -27,21 +27,42 @@ struct stored_tag {
     std::string value_json;
 };
 
+//! A SHA-512 that SigMF states, and the bytes that it is for.
+struct checksum {
+    std::string name;
+    std::string path; //!< can be opened while the recording lives
+    std::uint64_t offset = 0;
+    std::uint64_t size = 0;
+    std::string sha512;
+};
+
+//! What the user knows and the files do not say.
+struct recording_options {
+    double sample_rate = unknown; //!< replaces the files', as does the frequency
+    double frequency_hz = unknown;
+    //! For raw files a datatype, such as cf32, cu8 or ci16_be. For real numbers in an array or a
+    //! WAV file, "real" or "iq-pairs".
+    std::string format{};
+    int channels = 0;          //!< in all, if known. It also confirms that the files are one take.
+    std::string variable{};    //!< the array to read from a .npz or .mat file
+    bool ignore_times = false; //!< the files begin at the same sample, whatever their stamps say
+    bool calibration_signal = false; //!< read SigMF's calibration captures in place of the others
+};
+
 struct recording_layout;
 
 //! The description of a multi-channel recording. Cheap to copy; it keeps no file open.
 class recording
 {
 public:
-    //! Takes SigMF (a meta file, data file, stem, collection or archive), NumPy `.npy`, raw files
-    //! such as `.cf32`, and Heimdall `.iqf` (files, a folder or a prefix). Several paths give
-    //! further channels, except that `.iqf` files follow each other in time. A rate or frequency
-    //! given here replaces the files'.
+    //! Takes the files and folders that docs/formats.md lists. Several paths give further channels,
+    //! except that `.iqf` files follow each other in time.
     //!
     //! Throws std::invalid_argument for bad content and std::system_error if a file cannot be
     //! read; both name the file.
     explicit recording(const std::vector<std::string>& paths, double sample_rate = unknown,
                        double frequency_hz = unknown);
+    recording(const std::vector<std::string>& paths, const recording_options& options);
 
     const std::string& format() const;
     std::string datatype() const; //!< by its SigMF name
@@ -54,6 +75,10 @@ public:
     //! In order, the first at sample 0.
     const std::vector<capture>& captures() const;
     const std::vector<stored_tag>& tags() const;
+
+    //! Every file that it is read from.
+    const std::vector<std::string>& files() const;
+    const std::vector<checksum>& checksums() const;
 
     //! What was cut, left out or assumed.
     const std::vector<std::string>& warnings() const;

@@ -17,6 +17,7 @@ using boost::endian::load_little_u32;
 using boost::endian::load_little_u64;
 
 constexpr sample_format tuner_bytes{ 'u', 1 };
+constexpr std::uint32_t data_frame = 0, calibration_frame = 3;
 
 void set_sizes(frame_header& header, std::uint32_t channels, std::uint32_t samples)
 {
@@ -29,7 +30,6 @@ void set_sizes(frame_header& header, std::uint32_t channels, std::uint32_t sampl
 
 const char* why_v1_is_unusable(const unsigned char* bytes)
 {
-    constexpr std::uint32_t data_frame = 0, calibration_frame = 3;
     const std::uint32_t type = load_little_u32(bytes + 4);
     if (type == calibration_frame)
         return "calibration frame";
@@ -77,10 +77,13 @@ frame_header parse_v1_header(const unsigned char* bytes)
     header.format = bits == 8 ? tuner_bytes : sample_format();
     set_sizes(header, load_little_u32(bytes + 28), samples);
     header.frequency_hz = known_if_positive(static_cast<double>(load_little_u64(bytes + 40)));
-    header.sample_rate = known_if_positive(static_cast<double>(load_little_u64(bytes + 56)));
+    // With decimation, the other frames carry the converter's rate.
+    if (load_little_u32(bytes + 4) == data_frame)
+        header.sample_rate = known_if_positive(static_cast<double>(load_little_u64(bytes + 56)));
     if (const std::uint64_t ms = load_little_u64(bytes + 72))
         header.end_time = timestamp{ ms / 1000, static_cast<double>(ms % 1000) / 1000 };
     header.index = load_little_u32(bytes + 84);
+    header.overdriven = load_little_u32(bytes + 104) & ((1ULL << header.channels) - 1);
     return header;
 }
 
@@ -90,6 +93,7 @@ frame_header parse_v2_header(const unsigned char* fixed_part)
         refuse("a frame does not start with the magic number of Heimdall version 2");
     frame_header header;
     header.unusable = why_v2_is_unusable(fixed_part);
+    header.calibrating = header.unusable != nullptr;
     header.format = tuner_bytes;
     set_sizes(header, load_big_u32(fixed_part + 4), load_big_u32(fixed_part + 8));
     header.retunes = load_big_u32(fixed_part + 20);
@@ -136,9 +140,13 @@ std::optional<capture> frame_sequence::next(const frame_header& frame)
         change.sample_rate = frame.sample_rate;
     // The host's clock jitters by milliseconds, so between gaps the sample count keeps the time.
     if (frame.end_time && (!d_previous || !gap.empty()))
-        change.time = std::isnan(frame.sample_rate)
-                          ? frame.end_time
-                          : frame.end_time->after(-(frame.samples / frame.sample_rate));
+        change.time = std::isnan(frame.sample_rate) ? frame.end_time
+                                                    : frame.end_time->after(-frame.duration_s());
+    d_news.clear();
+    if (!d_previous) // frames that Heimdall has not synchronised are dropped
+        d_news.push_back({ d_samples, "calibrated", "true" });
+    if (frame.overdriven != (d_previous ? d_previous->overdriven : 0))
+        d_news.push_back({ d_samples, "overload", text(frame.overdriven) });
     d_previous = frame;
     d_samples += frame.samples;
     return change;

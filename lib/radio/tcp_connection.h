@@ -16,14 +16,19 @@ class tcp_connection
 public:
     using duration = std::chrono::milliseconds;
 
-    tcp_connection(const std::string& host, int port, duration patience,
-                   const std::atomic<bool>& stopping);
+    tcp_connection(const std::string& host, int port, const std::atomic<bool>& stopping);
     ~tcp_connection();
+
+    //! From now on `stopping` ends a call only once it has waited this long.
+    void set_grace(duration grace);
 
     void write(std::string_view bytes);
 
     //! `patience` is for each piece, not for the whole.
     void read(void* to, std::size_t bytes, duration patience);
+
+    //! Without its newline. Not to be mixed with `read`.
+    std::string read_line(std::size_t longest, duration patience);
 
     //! Whether the peer sends something, or closes, within that time.
     bool speaks_within(duration patience);

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+#include "io/unpack.h"
 #include "recording_layout.h"
 #include "simd/channel_kernels.h"
-#include "unpack.h"
+
+#include <gnuradio/subspace/interruption.h>
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace gr::subspace {
 
@@ -60,6 +63,7 @@ private:
         const std::size_t snapshot_bytes = std::size_t{ 1 } * channels() * sample_bytes(format);
         const bool as_stored = channels() == 1 && datatype_is_native();
         for (std::size_t done = 0; done < count;) {
+            check_interruption();
             const std::uint64_t at = start + done;
             const auto next = std::upper_bound(
                 stretches.begin(), stretches.end(), at,
@@ -69,8 +73,11 @@ private:
             if (next != stretches.end())
                 length = std::min<std::uint64_t>(length, next->sample_start - at);
 
-            if (!d_file || d_file->path() != *here.path)
-                d_file = std::make_unique<input_file>(*here.path);
+            if (std::exchange(d_path, here.path.get()) != here.path.get() || !d_file) {
+                d_file.reset(); // in case the next one cannot be opened
+                d_file = d_group->decoder ? d_group->decoder()
+                                          : std::make_unique<input_file>(*here.path);
+            }
             d_file->read(here.byte_offset + (at - here.sample_start) * snapshot_bytes,
                          as_stored ? static_cast<void*>(to[0] + done) : bytes.data(),
                          length * snapshot_bytes);
@@ -116,7 +123,8 @@ private:
 
     const channel_group* d_group;
     std::uint64_t d_samples;
-    std::unique_ptr<input_file> d_file;
+    const std::string* d_path = nullptr;
+    std::unique_ptr<byte_reader> d_file;
 };
 
 recording_reader::recording_reader(const recording& source)

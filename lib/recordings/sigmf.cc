@@ -9,11 +9,6 @@ namespace gr::subspace {
 
 namespace {
 
-struct sigmf_member {
-    recording_layout layout;
-    std::optional<std::uint64_t> channel_index;
-};
-
 input_json read_metadata(const folder& files, const fs::path& name)
 {
     const auto file = files.find(name);
@@ -42,60 +37,67 @@ byte_range find_dataset(const folder& files, const fs::path& name, const input_j
     return *data;
 }
 
-sigmf_member open_member(const folder& files, const fs::path& name)
+recording_layout open_member(const folder& files, const fs::path& name, const input_json& metadata,
+                             bool named_by_collection)
 {
-    return naming_file(printable(name.string()), [&] {
-        const input_json metadata = read_metadata(files, name);
-        const input_json& global = sigmf_global(metadata);
-        return sigmf_member{ sigmf_layout(metadata, find_dataset(files, name, global, true),
-                                          printable(files.display_name(name))),
-                             find_count(global, "spatial:channel_index") };
-    });
+    recording_layout layout = sigmf_layout(
+        metadata, find_dataset(files, name, sigmf_global(metadata), named_by_collection),
+        printable(files.display_name(name)));
+    layout.files.push_back(files.find(name)->path);
+    return layout;
 }
 
-//! Sorts by spatial:channel_index, if each member has one of its own.
-bool order_by_channel_index(std::vector<sigmf_member>& members)
+recording_layout open_member(const folder& files, const fs::path& name)
 {
-    std::map<std::uint64_t, sigmf_member*> by_index;
-    for (sigmf_member& member : members)
-        if (!member.channel_index || !by_index.emplace(*member.channel_index, &member).second)
-            return false;
-    std::sort(members.begin(), members.end(),
-              [](const auto& a, const auto& b) { return a.channel_index < b.channel_index; });
-    return true;
+    return naming_file(printable(name.string()),
+                       [&] { return open_member(files, name, read_metadata(files, name), true); });
 }
 
-recording_layout join_members(std::vector<sigmf_member> members)
+//! Beside the collection, or in a folder of its own name; in an archive, anywhere.
+fs::path find_stream(const folder& files, const fs::path& collection, const std::string& given)
 {
-    std::vector<recording_layout> parts;
-    parts.reserve(members.size());
-    for (sigmf_member& member : members)
-        parts.push_back(std::move(member.layout));
-    return side_by_side(std::move(parts));
+    files.resolve(collection, given);
+    const std::string stem = sigmf_stem(given);
+    const fs::path beside = files.resolve(collection, stem + ".sigmf-meta");
+    if (files.find(beside))
+        return beside;
+    const fs::path within = files.resolve(collection, stem + "/" + beside.filename().string());
+    if (files.find(within))
+        return within;
+    std::vector<fs::path> found = files.members_ending(".sigmf-meta");
+    found.erase(
+        std::remove_if(found.begin(), found.end(),
+                       [&](const fs::path& p) { return p.filename() != beside.filename(); }),
+        found.end());
+    return found.size() == 1 ? found[0] : beside;
 }
 
 recording_layout open_collection(const folder& files, const fs::path& name,
-                                 const input_json& collection)
+                                 const input_json& collection, const recording_options& options)
 {
     if (const std::string extension = unsupported_extension(collection); !extension.empty())
         refuse(extension);
     const auto* streams = find_member(collection, "core:streams", input_json::value_t::array);
     require_range("the number of core:streams", streams ? streams->size() : 0, 1, max_channels);
-    std::vector<sigmf_member> members;
+    std::vector<recording_layout> members;
     for (const input_json& stream : *streams) {
-        const bool is_pair = stream.is_array() && !stream.empty() && stream[0].is_string();
-        const std::string given =
-            is_pair ? stream[0].get<std::string>() : find_text(stream, "name").value_or("");
-        files.resolve(name, given);
-        members.push_back(
-            open_member(files, files.resolve(name, sigmf_stem(given) + ".sigmf-meta")));
-        if (members.size() > 1) { // only the first one's are used
-            members.back().layout.tags.clear();
-            members.back().layout.tags.shrink_to_fit();
-        }
+        const bool is_pair = stream.is_array() && stream.size() == 2 && stream[0].is_string() &&
+                             stream[1].is_string();
+        const fs::path member = find_stream(files, name,
+                                            is_pair ? stream[0].get<std::string>()
+                                                    : find_text(stream, "name").value_or(""));
+        recording_layout& part = members.emplace_back(open_member(files, member));
+        const std::string hash =
+            is_pair ? stream[1].get<std::string>() : find_text(stream, "hash").value_or("");
+        if (const byte_range bytes = files.find(member).value(); !hash.empty())
+            part.checksums.push_back(
+                { "the metadata of " + part.name, bytes.path, bytes.offset, bytes.size, hash });
+        if (members.size() > 1) // only the first one's are used
+            part.tags = std::vector<stored_tag>();
     }
     order_by_channel_index(members);
-    recording_layout layout = join_members(std::move(members));
+    recording_layout layout = side_by_side(std::move(members), options);
+    layout.files.push_back(files.find(name)->path);
     layout.format = "SigMF collection";
     if (layout.positions_m.empty())
         read_element_geometry(collection, 0, layout);
@@ -106,23 +108,23 @@ recording_layout open_collection(const folder& files, const fs::path& name,
 
 std::string sigmf_stem(const fs::path& path)
 {
-    const fs::path extension = path.extension();
+    const std::string extension = extension_of(path);
     return extension == ".sigmf-meta" || extension == ".sigmf-data"
                ? fs::path(path).replace_extension()
                : path;
 }
 
-recording_layout open_sigmf(const folder& files, const fs::path& name)
+recording_layout open_sigmf(const folder& files, const fs::path& name,
+                            const recording_options& options)
 {
     const input_json metadata = read_metadata(files, name);
     if (const auto* collection = find_member(metadata, "collection", input_json::value_t::object))
         return naming_file("this collection",
-                           [&] { return open_collection(files, name, *collection); });
-    return sigmf_layout(metadata, find_dataset(files, name, sigmf_global(metadata), false),
-                        files.display_name(name));
+                           [&] { return open_collection(files, name, *collection, options); });
+    return open_member(files, name, metadata, false);
 }
 
-recording_layout open_sigmf_archive(const std::string& path)
+recording_layout open_sigmf_archive(const std::string& path, const recording_options& options)
 {
     std::vector<std::string> warnings;
     const folder files = folder::of_archive(path, warnings);
@@ -135,18 +137,20 @@ recording_layout open_sigmf_archive(const std::string& path)
 
     recording_layout layout;
     if (collections.empty()) {
-        std::vector<sigmf_member> members;
+        std::vector<recording_layout> members;
         members.reserve(recordings.size());
         for (const fs::path& name : recordings)
             members.push_back(open_member(files, name));
         if (members.size() > 1 && !order_by_channel_index(members))
             refuse("holds ", members.size(), " recordings, and neither a collection nor ",
                    "spatial:channel_index says which channel each is");
-        layout = join_members(std::move(members));
+        layout = side_by_side(std::move(members), options);
     } else {
-        layout = open_sigmf(files, collections[0]);
+        layout = open_sigmf(files, collections[0], options);
     }
     layout.format = "SigMF archive";
+    layout.files = { path };
+    layout.unpacked = { files.unpacked() };
     layout.warnings.insert(layout.warnings.begin(), warnings.begin(), warnings.end());
     return layout;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "json.h"
+#include "io/json.h"
 #include "recording_layout.h"
 
 namespace gr::subspace {

@@ -6,6 +6,7 @@
 #include <boost/asio/connect.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/read_until.hpp>
 #include <boost/asio/write.hpp>
 
 #include <optional>
@@ -28,9 +29,10 @@ struct tcp_connection::state {
     bool await(duration patience)
     {
         constexpr duration poll(20);
-        const auto deadline = std::chrono::steady_clock::now() + patience;
+        const auto start = std::chrono::steady_clock::now();
         context.restart();
-        while (!outcome && !stopping && std::chrono::steady_clock::now() < deadline)
+        while (!outcome && std::chrono::steady_clock::now() - start <
+                               (stopping ? std::min(grace, patience) : patience))
             context.run_one_for(poll);
         const std::optional<error_code> result = std::exchange(outcome, std::nullopt);
         if (result && *result)
@@ -53,12 +55,14 @@ struct tcp_connection::state {
     asio::io_context context;
     tcp::socket socket{ context };
     std::optional<error_code> outcome;
+    duration grace{};
+    std::string unread_lines;
 };
 
-tcp_connection::tcp_connection(const std::string& host, int port, duration patience,
-                               const std::atomic<bool>& stopping)
+tcp_connection::tcp_connection(const std::string& host, int port, const std::atomic<bool>& stopping)
     : d_state(std::make_unique<state>(host + ":" + std::to_string(port), stopping))
 {
+    constexpr std::chrono::seconds patience(2);
     state& s = *d_state;
     tcp::resolver resolver(s.context);
     tcp::resolver::results_type endpoints;
@@ -73,9 +77,16 @@ tcp_connection::tcp_connection(const std::string& host, int port, duration patie
     s.complete(patience);
     state::error_code ignored;
     s.socket.set_option(tcp::no_delay(true), ignored);
+    // A host that has gone is noticed after 5 + 3 * 5 seconds of silence.
+    s.socket.set_option(asio::socket_base::keep_alive(true), ignored);
+    for (const auto& [option, value] :
+         { std::pair(TCP_KEEPIDLE, 5), { TCP_KEEPINTVL, 5 }, { TCP_KEEPCNT, 3 } })
+        ::setsockopt(s.socket.native_handle(), IPPROTO_TCP, option, &value, sizeof value);
 }
 
 tcp_connection::~tcp_connection() = default;
+
+void tcp_connection::set_grace(duration grace) { d_state->grace = grace; }
 
 void tcp_connection::write(std::string_view bytes)
 {
@@ -97,9 +108,26 @@ void tcp_connection::read(void* to, std::size_t bytes, duration patience)
     }
 }
 
+std::string tcp_connection::read_line(std::size_t longest, duration patience)
+{
+    state& s = *d_state;
+    std::size_t length = 0;
+    asio::async_read_until(s.socket, asio::dynamic_buffer(s.unread_lines, longest), '\n',
+                           [&](state::error_code error, std::size_t with_newline) {
+                               length = with_newline;
+                               s.outcome = error;
+                           });
+    s.complete(patience);
+    std::string line = s.unread_lines.substr(0, length - 1);
+    s.unread_lines.erase(0, length);
+    return line;
+}
+
 bool tcp_connection::speaks_within(duration patience)
 {
     state& s = *d_state;
+    if (!s.unread_lines.empty())
+        return true;
     s.socket.async_wait(tcp::socket::wait_read,
                         [&](state::error_code error) { s.outcome = error; });
     if (s.await(patience))

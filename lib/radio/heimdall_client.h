@@ -2,18 +2,17 @@
 #pragma once
 
 #include "heimdall_session.h"
+#include "heimdall_tuner.h"
 
-#include <condition_variable>
 #include <deque>
 #include <functional>
-#include <mutex>
-#include <thread>
 
 namespace gr::subspace::heimdall {
 
 struct received_frame {
     frame_header header;
     capture change;
+    std::vector<stored_tag> news;
     std::vector<char> payload; //!< may be longer than the header says
 };
 
@@ -24,9 +23,9 @@ class client
 public:
     //! `report` is called on the receiving thread at each change of state.
     client(kraken_settings settings, std::function<void(const std::string&)> report);
-    ~client() { stop(); }
+    ~client();
 
-    //! Connects and waits for a frame to tell the number of channels. Throws if it cannot.
+    //! Starts, and waits for a usable frame to tell the number of channels. Throws if none comes.
     int discover_channels();
 
     void start(int channels);
@@ -35,8 +34,7 @@ public:
     //! Swaps `frame` for the next one, if that comes in time. Throws if the client has given up.
     bool take(received_frame& frame, std::chrono::milliseconds patience);
 
-    //! A value that is `unknown` is left as it is.
-    void tune(double frequency_hz, double gain_db);
+    void tune(const tuning& wanted) { d_tuner.ask(wanted); }
 
     struct statistics {
         std::map<std::string, std::uint64_t> dropped;
@@ -49,34 +47,38 @@ public:
 private:
     void run();
     void receive_frame();
+    void judge(frame_header& header);
     void count_frame(const frame_header& header);
     void enqueue(received_frame frame);
-    void send_tuning();
+    void interrupt(const std::string& reason);
     void lose_connection(const std::string& reason);
     void set_state(const std::string& state);
+    bool wait_for_frame(std::unique_lock<std::mutex>& lock, std::chrono::milliseconds patience);
 
     kraken_settings d_settings;
     const std::function<void(const std::string&)> d_report;
     std::atomic<bool> d_stopping = false;
+    std::mutex d_start_stop;
     std::thread d_thread;
+    tuner d_tuner;
+    frame_sequence d_sequence; //!< the taker's own
 
     // The receiving thread's own.
     std::optional<session> d_session;
-    std::optional<frame_header> d_unread; //!< a header whose payload has yet to be read
+    bool d_tuner_runs = false;
     std::optional<std::uint32_t> d_last_index;
-    frame_sequence d_sequence;
-    std::string d_state;
-    int d_channels = 0;
-    bool d_heard = false; //!< a valid header has come, so this is a Heimdall server
+    std::string d_gap;
+    int d_channels = 0; //!< 0 while they are being discovered
+    bool d_streamed = false;
 
     mutable std::mutex d_mutex;
     std::condition_variable d_changed;
     std::deque<received_frame> d_queue;
     std::vector<std::vector<char>> d_spare_payloads;
     std::size_t d_queued_bytes = 0;
-    std::string d_fatal;
-    double d_wanted_frequency_hz = unknown;
-    double d_wanted_gain_db = unknown;
+    std::string d_state;
+    std::optional<std::chrono::steady_clock::time_point> d_last_header;
+    std::exception_ptr d_fatal;
     statistics d_statistics;
 };
 

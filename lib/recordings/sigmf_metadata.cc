@@ -46,6 +46,8 @@ public:
         d_group.stretches.back() = next;
         d_start = start;
         describe(segment, d_layout.captures.back());
+        if (find_member(segment, "spatial:calibration", input_json::value_t::object))
+            d_layout.calibration_starts.push_back(start);
         return true;
     }
 
@@ -55,12 +57,14 @@ private:
     void describe(const input_json& segment, capture& now)
     {
         now.frequency_hz = find_number(segment, "core:frequency").value_or(unknown);
-        if (const auto rate = find_number(segment, "subspace:sample_rate"))
+        if (const auto rate = find_number(segment, "subspace:sample_rate"); rate && rate != d_rate)
             now.sample_rate = require_positive("subspace:sample_rate", *rate);
         now.gap = find_text(segment, "subspace:gap").value_or("");
 
         // Where it is absent, the global index is the sample's own.
         const auto index = find_count(segment, "core:global_index");
+        if (now.sample_start == 0)
+            d_layout.global_index = index;
         if (index && now.sample_start > 0 && *index - now.sample_start != d_index_lead)
             now.gap = "core:global_index jumps";
         const double lost = static_cast<double>(
@@ -85,6 +89,8 @@ private:
                     d_layout.warnings.push_back(
                         text(d_layout.name, ": ", error.what(), ", so it is ignored"));
             }
+        if (now.sample_start == 0)
+            d_layout.time_resolution_s = resolution_s;
         if (expected) {
             const double lead = now.time ? expected->since(*now.time) : 0;
             const double slack = 0.5 / d_rate;
@@ -221,7 +227,10 @@ recording_layout sigmf_layout(const input_json& metadata, const byte_range& file
 
     capture_reader captures(layout, data,
                             rate ? require_positive("core:sample_rate", *rate) : unknown);
-    const std::uint64_t first_channel = find_count(global, "spatial:channel_index").value_or(0);
+    layout.channel_index = find_count(global, "spatial:channel_index");
+    if (const auto sha512 = find_text(global, "core:sha512"))
+        layout.checksums.push_back({ name, file.path, file.offset, file.size, *sha512 });
+    const std::uint64_t first_channel = layout.channel_index.value_or(0);
     read_element_geometry(global, first_channel, layout);
     for (const input_json& segment : segments) {
         if (start_of(segment) < first_index)
@@ -231,7 +240,8 @@ recording_layout sigmf_layout(const input_json& metadata, const byte_range& file
                                            start_of(segment), " on were cut"));
             break;
         }
-        if (&segment == &segments[0])
+        // A calibration capture that comes first may lack the geometry.
+        if (&segment == &segments[0] || (layout.positions_m.empty() && layout.warnings.empty()))
             read_element_geometry(segment, first_channel, layout);
     }
     captures.finish();

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "iqf.h"
 
-#include "heimdall.h"
+#include "radio/heimdall.h"
 
 #include <array>
 #include <map>
@@ -17,6 +17,7 @@ public:
     void add_file(const std::string& path)
     {
         const input_file file(path);
+        d_layout.files.push_back(path);
         const auto shared_path = std::make_shared<const std::string>(path);
         std::array<unsigned char, heimdall::v1_header_bytes> bytes{};
         if (file.size() < bytes.size())
@@ -89,6 +90,8 @@ private:
         for (int c = 0; c < frame.channels; ++c)
             groups[c].stretches.push_back(
                 { change.sample_start, path, offset + c * frame.channel_bytes() });
+        d_layout.tags.insert(d_layout.tags.end(), d_sequence.news().begin(),
+                             d_sequence.news().end());
         if (d_layout.captures.empty() || !change.gap.empty() || !std::isnan(change.frequency_hz) ||
             !std::isnan(change.sample_rate))
             d_layout.captures.push_back(change);
