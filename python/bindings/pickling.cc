@@ -81,7 +81,6 @@ void bind_pickling()
     pickle_bytes<channel_status>();
     pickle_bytes<direction>();
     pickle_bytes<path>();
-    pickle_bytes<source>();
     pickle_members<subspace_mean>([](subspace_mean& self) {
         auto& [order, eigenvalues, flag, spread] = self;
         return std::tie(order, eigenvalues, flag, spread);

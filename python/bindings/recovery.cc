@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "recovery.h"
+#include "pickling.h"
 
 #include <gnuradio/subspace/io/report.h>
 #include <gnuradio/subspace/recovery/find_sources.h>
@@ -77,6 +78,11 @@ void bind_source(py::module& module)
             "ambiguities",
             [](const listed_source& s) { return first_of(s.ambiguities, s.ambiguity_count); },
             "Mirror images and grating lobes, which the array cannot tell from the direction.");
+    pickle_by<listed_source>(
+        [](const listed_source& s) { return std::tuple(bytes_of<source>(s), s.signature); },
+        [](const auto& state) {
+            return listed_source{ plain_from<source>(std::get<0>(state)), std::get<1>(state) };
+        });
 }
 
 void bind_recovery_result(py::module& module)
