@@ -3,7 +3,7 @@
 
 namespace gr::subspace {
 
-double direction_finder::locate(matrix_in signature, matrix_in leaks, double snapshots,
+calibration_evidence direction_finder::locate(matrix_in signature, matrix_in leaks, double snapshots,
                                 source& described)
 {
     const double sampling = sampling_variance(signature.squaredNorm(), snapshots);
@@ -11,7 +11,7 @@ double direction_finder::locate(matrix_in signature, matrix_in leaks, double sna
     d_fit.place({}, 0.01 * d_fit.mean_power());
     d_search.run(d_fit, room_for_paths(d_array, d_fit.absorbed()), d_found);
     describe(d_found, described);
-    return calibration_evidence(d_found, signature, d_array, sampling, d_fit.absorbed());
+    return calibration_evidence(d_found, signature, leaks, d_array, sampling, d_fit.absorbed());
 }
 
 void direction_finder::describe(const bearing& found, source& described)

@@ -10,10 +10,10 @@ namespace gr::subspace {
 mismatch_prior::posterior mismatch_prior::given(const leftover& left) const
 {
     const double ideal = std::log(ideal_share) + left.log_likelihood(sampling);
-    if (ceiling <= least)
+    if (ceiling <= bottom)
         return { ideal, 0, sampling };
     const auto mismatch_at = [&](double variance) {
-        return std::clamp((variance - sampling) / power, least, ceiling);
+        return std::clamp((variance - sampling) / power, bottom, ceiling);
     };
     const double variance = sampling + power * mismatch_at(left.residual / left.freedom);
     const double flank = std::abs(left.freedom - left.residual / variance);

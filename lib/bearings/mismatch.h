@@ -34,6 +34,7 @@ struct mismatch_prior {
     double sampling;
     double power;          //!< the signature's, at one antenna
     double ceiling = most; //!< the prior above it is left out
+    double bottom = least; //!< and so is that below this
 
     struct posterior {
         double log_evidence; //!< the likelihood, summed over the prior

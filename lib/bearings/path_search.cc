@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "path_search.h"
 
-#include "trust.h"
-
 namespace gr::subspace {
 
 namespace {
@@ -22,26 +20,33 @@ int strongest_path(const path_fit& fit)
     return strongest;
 }
 
-//! Splitting a path by d beams changes its signature by d^4 / 64 in power. Mismatch is smooth, and
-//! would imitate that, so the split can be believed only on an array with less.
-double mismatch_that_resolves(const path_fit& fit)
+//! The mismatch that goes with a fit's paths. Splitting a path by d beams changes its signature by
+//! d^4 / 64 in power. Mismatch is smooth and would imitate that, so the split can be believed only
+//! on an array with less. And what reflects an echo scatters too.
+mismatch_prior prior_for(const path_fit& fit, int strongest)
 {
+    constexpr double scatter_share = 0.02; // of the echoes' power, at the least
+    mismatch_prior prior = fit.prior();
+    double echoes = 0;
     double closest = std::numeric_limits<double>::infinity();
     const atoms& paths = fit.paths();
-    for (std::size_t k = 0; k < paths.size(); ++k)
-        for (std::size_t other = 0; other < k; ++other)
+    for (int k = 0; k < static_cast<int>(paths.size()); ++k) {
+        echoes += k == strongest ? 0 : fit.power(k) * fit.array().elements() / fit.energy();
+        for (int other = 0; other < k; ++other)
             closest = std::min(
                 closest, fit.array().beams_between(paths[k].direction, paths[other].direction));
-    return std::min(mismatch_prior::most, std::pow(closest, 4) / 64);
+    }
+    prior.ceiling = std::min(prior.ceiling, std::pow(closest, 4) / 64);
+    prior.bottom = std::max(prior.bottom, std::min(scatter_share * echoes, prior.ceiling / 4));
+    return prior;
 }
 
-double error_from(const path_fit& fit, int path, double variance_per_epsilon)
+double error_from(const path_fit& fit, const mismatch_prior& prior, int path, double variance_per_epsilon)
 {
     // Only errors of phase move a bearing, and mismatch may be all in the phases. It is measured
     // with few degrees of freedom, hence Student's factor.
     constexpr double all_in_phase = 2;
     const leftover left = fit.left();
-    const mismatch_prior prior = fit.prior();
     const mismatch_prior::posterior found = prior.given(left);
     const double student = 1 + 0.75 / left.freedom;
     const double excess = found.mismatched * (found.variance - prior.sampling);
@@ -63,7 +68,7 @@ double error_from(const path_fit& fit, int path, double variance_per_epsilon)
 
 double path_search::local_error(path_fit& fit, int path)
 {
-    return error_from(fit, path, fit.curvature_at(path).variance);
+    return error_from(fit, fit.prior(), path, fit.curvature_at(path).variance);
 }
 
 // With no atom, epsilon is the signature's own scale. Like the first gamma, it has a flat prior in
@@ -93,8 +98,8 @@ void path_search::try_start(path_fit& fit, double epsilon)
                         peak.log_volume + paths * (1 - std::log(fit.array().extent())) +
                         (paths - 1) * std::log(further_path_odds / gamma_range_nats) +
                         std::lgamma(paths + 1) - d_diffuse;
-    mismatch_prior prior = fit.prior();
-    prior.ceiling = mismatch_that_resolves(fit);
+    mismatch_prior prior = prior_for(fit, strongest);
+    const double error_rad = error_from(fit, prior, strongest, peak.variance);
     const double evidence = base + prior.given(left).log_evidence;
     prior.sampling += strictness * prior.power;
 
@@ -107,7 +112,7 @@ void path_search::try_start(path_fit& fit, double epsilon)
     entry.strict_evidence = base + prior.given(left).log_evidence;
     entry.residual = left.residual;
     entry.strongest = fit.paths()[strongest].direction;
-    entry.error_rad = error_from(fit, strongest, peak.variance);
+    entry.error_rad = error_rad;
     const auto is_same = [&](const explanation& known) {
         return known.paths.size() == entry.paths.size() &&
                std::abs(known.residual - entry.residual) < 0.1 * entry.residual &&
@@ -203,7 +208,7 @@ void path_search::conclude(path_fit& fit, bearing& found)
         found.evidence = log_sum(found.evidence, d_found[k].evidence);
         found.strict_evidence = log_sum(found.strict_evidence, d_found[k].strict_evidence);
     }
-    const double total = log_sum(found.evidence, std::log(diffuse_odds));
+    const double total = found.evidence;
 
     // A grating lobe has the very same response. It is an ambiguity, and widens no error.
     const manifold& array = fit.array();
@@ -227,11 +232,11 @@ void path_search::conclude(path_fit& fit, bearing& found)
     found.error_rad = best.evidence > total - 1e-3 ? best.error_rad : credible_radius(total) / 1.96;
 }
 
-// The posterior of the bearing is a Gaussian for each explanation, and flat for no direction.
+// The posterior of the bearing is a Gaussian for each explanation.
 double path_search::credible_radius(double total) const
 {
     const auto held_within = [&](double radius) {
-        double held = diffuse_odds * std::exp(-total) * radius / pi;
+        double held = 0;
         for (std::size_t k = 0; k < d_count; ++k) {
             const double scale = 1 / (std::sqrt(2.0) * d_found[k].error_rad);
             if (d_found[k].evidence > total - 7) // else under a thousandth

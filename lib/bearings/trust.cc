@@ -4,47 +4,67 @@
 namespace gr::subspace {
 namespace {
 
-constexpr double even_share = 0.7; //!< of an uncalibrated array's signatures, a priori
+//! The prior odds of a signature with no structure: on a calibrated array from rich multipath, and
+//! on an uncalibrated one from any multipath or from gains far apart.
+constexpr double diffuse_odds = 0.03;
+
+//! The largest mismatch of tuners' gains, which is about 2 dB of deviation.
+constexpr double most_uneven = 0.1;
 
 // The log prior odds that the phases are right.
-constexpr double unclaimed_odds = -1.5; // most radios start at random phases
+constexpr double unclaimed_odds = -0.8; // most radios start at random phases
 constexpr double claimed_odds = 3;      // one calibration in twenty has gone stale
 
-//! The log density of amplitudes that are even but for the mismatch, over that of a Gaussian
-//! signature's. At a variance epsilon, each degree of freedom gives sqrt(e^2 power / 4 pi epsilon).
-double evenness(matrix_in signature, const manifold& array, double sampling, double absorbed)
+//! The variance of the amplitudes over the antennas, as a share of the mean of these powers.
+template <class Powers>
+double amplitude_spread(const Powers& powers, double n)
 {
-    const double spare = array.elements() - 1;
-    const double freedom = (spare - 2 * absorbed) / 2;
-    if (freedom < 0.1)
-        return 0;
-    const double power = signature.squaredNorm() / array.elements();
-    const double amplitude = signature.cwiseAbs2().cwiseSqrt().sum() / array.elements();
-    const double spread = (power - amplitude * amplitude) * array.elements();
-    const mismatch_prior prior{ sampling + strictness * power, power };
-    return prior.given({ spread * 2 * freedom / spare, freedom }).log_evidence +
-           freedom * (2 + std::log(power / (4 * pi)));
+    const double amplitude = powers.cwiseSqrt().sum() / n;
+    return (1 - amplitude * amplitude * n / powers.sum()) * n / (n - 1);
 }
 
 } // namespace
 
-double calibration_evidence(const bearing& found, matrix_in signature, const manifold& array,
-                            double sampling, double absorbed)
+calibration_evidence::calibration_evidence(const bearing& found, matrix_in signature, matrix_in leaks,
+                                           const manifold& array, double sampling, double absorbed)
+    : paths(log_sum(found.strict_evidence, std::log(diffuse_odds))),
+      heard(array.elements() > 1 + array.angles()) // else the angles use up every phase
 {
-    const double right =
-        log_sum(found.strict_evidence, std::log(diffuse_odds)) - std::log(1 + diffuse_odds);
-    const double wrong =
-        log_sum(std::log(even_share) + evenness(signature, array, sampling, absorbed),
-                std::log(1 - even_share));
-    // With no phase beyond those that the angles use up, a fit shows nothing.
-    return array.elements() > 1 + array.angles() ? right - wrong : std::min(right - wrong, 0.0);
+    // A mixture of even signatures is uneven, but the sum of the mixtures' powers is not.
+    const double n = array.elements();
+    const double energy = signature.squaredNorm();
+    const double members = std::pow(energy + leaks.squaredNorm(), 2) /
+                           (energy * energy + leaks.colwise().squaredNorm().squaredNorm());
+    const double spread = std::min(
+        amplitude_spread(signature.cwiseAbs2(), n),
+        members * amplitude_spread(signature.cwiseAbs2() + leaks.cwiseAbs2().rowwise().sum(), n));
+
+    // A leak, being complex, hides between one amplitude and two. At a mismatch m, each of the
+    // others has sqrt(e^2 / 4 pi m) times the density that it has in a Gaussian signature.
+    const double freedom = std::max(0.2, n - 1 - 1.5 * absorbed) / 2;
+    const mismatch_prior prior{ sampling * n / energy + strictness, 1, most_uneven };
+    evenness = prior.given({ 2 * freedom * spread, freedom }).log_evidence +
+               freedom * (2 - std::log(4 * pi));
 }
 
-distrust judge_calibration(double evidence, bool claimed)
+calibration_evidence& calibration_evidence::operator+=(const calibration_evidence& other)
 {
-    if (evidence + (claimed ? claimed_odds : unclaimed_odds) > 0)
+    paths += other.paths;
+    evenness += other.evenness;
+    heard = heard || other.heard;
+    return *this;
+}
+
+double calibration_evidence::nats() const
+{
+    return heard ? paths - log_sum(evenness, std::log(diffuse_odds)) : 0;
+}
+
+distrust judge_calibration(double nats, bool claimed)
+{
+    if (nats + (claimed ? claimed_odds : unclaimed_odds) > 0)
         return distrust::none;
-    return evidence < unclaimed_odds ? distrust::phases_misfit : distrust::uncalibrated;
+    return nats + claimed_odds > 0 ? distrust::uncalibrated : distrust::phases_misfit;
 }
 
 } // namespace gr::subspace

@@ -5,19 +5,30 @@
 
 namespace gr::subspace {
 
-//! The prior odds that a calibrated array gets a signature of no direction, from rich multipath.
-constexpr double diffuse_odds = 0.1;
-
-//! The log Bayes factor, from one emitter, that the channels' phases are right. Factors of
-//! different emitters add up; those of one emitter at different times do not.
+//! What signatures say of the channels' phases. Evidence from different emitters adds up; that from
+//! one emitter at different times does not.
 //!
 //! Multipath spoils a signature's amplitudes and phases, but a missing calibration only its phases.
-//! So the rival of the paths is a signature of random phases, whose amplitudes may be even.
-//! `absorbed` is the number of dimensions in which other emitters left it in doubt.
-double calibration_evidence(const bearing& found, matrix_in signature, const manifold& array,
-                            double sampling, double absorbed);
+//! So the rival of the paths is a signature of random phases and even amplitudes. Both are measured
+//! in nats over a signature of no structure.
+struct calibration_evidence {
+    double paths = 0;
+    double evenness = 0;
+    bool heard = false;
 
-//! Whether the summed evidence, with or without a claim of calibration, is for the bearings.
-distrust judge_calibration(double evidence, bool claimed);
+    calibration_evidence() = default;
+
+    //! Of one emitter. `leaks` are as in path_fit, where they have `absorbed` some dimensions.
+    calibration_evidence(const bearing& found, matrix_in signature, matrix_in leaks,
+                         const manifold& array, double sampling, double absorbed);
+
+    calibration_evidence& operator+=(const calibration_evidence& other);
+
+    //! The log Bayes factor that the phases are right.
+    double nats() const;
+};
+
+//! Whether such evidence, with or without a claim of calibration, is for the bearings.
+distrust judge_calibration(double nats, bool claimed);
 
 } // namespace gr::subspace

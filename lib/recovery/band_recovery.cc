@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "band_recovery.h"
 
-#include "separation/few_snapshots.h"
+#include "separation/plane_waves.h"
 
 namespace gr::subspace {
 
@@ -108,10 +108,15 @@ manifold* band_recovery::steer_for(const noise_model& model)
 
 void band_recovery::recover(const noise_model& model, recovery_result& result)
 {
-    std::vector<resolved_emitter>& emitters =
-        d_separation.run(model, model.rank > 0 ? steer_for(model) : nullptr);
+    manifold* const array = model.rank > 0 ? steer_for(model) : nullptr;
+    std::vector<resolved_emitter>& emitters = d_separation.run(model, array);
     list_counted(emitters, model);
+    const bool promoted = array != nullptr && promote_faint_waves(model, *array, emitters);
     report(emitters, model, result);
+    if (promoted) {
+        result.sensed.count = result.source_count;
+        d_separation.forget();
+    }
 }
 
 void band_recovery::recover_snapshots(const noise_model& model, matrix_in interference,
@@ -186,7 +191,7 @@ distrust band_recovery::judge(const decision& sensed) const
         return distrust::array_full;
     if (d_sources.empty())
         return distrust::none;
-    return judge_calibration(d_tracker.calibration_evidence(),
+    return judge_calibration(d_tracker.calibration_nats(),
                              d_calibrated || sensed.span.calibrated);
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "bearings/path_search.h"
+#include "bearings/trust.h"
 
 namespace gr::subspace {
 
@@ -11,7 +11,7 @@ struct resolved_emitter {
     cvector weights;        //!< w^H signature is 1
     double power = 0;       //!< per antenna, over the thermal noise
     bearing way;            //!< has no paths for trained interference, or without a geometry
-    double calibration = 0; //!< its `calibration_evidence`
+    calibration_evidence calibration;
     bool listed = false;
     bool interferer = false;
 

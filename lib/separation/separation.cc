@@ -31,7 +31,7 @@ std::vector<resolved_emitter>& separation::run(const noise_model& model, manifol
         return d_emitters;
     for (int j = 0; j < (array != nullptr ? trained() : rank()); ++j) {
         d_emitters[j].way.paths.clear();
-        d_emitters[j].calibration = 0;
+        d_emitters[j].calibration = {};
     }
     d_mixing.start(model, true);
     if (array != nullptr)
@@ -42,7 +42,7 @@ std::vector<resolved_emitter>& separation::run(const noise_model& model, manifol
 
 void separation::explain(bool same_shape)
 {
-    d_others.resize(d_array->size(), rank() + d_model->heard.ghost_count);
+    d_others.resize(d_array->size(), rank() - 1 + d_model->heard.ghost_count);
     d_absorbed.resize(rank());
     const bool followed = same_shape && d_warm_windows > 0 && follow();
     if (!followed) {
@@ -61,13 +61,14 @@ void separation::explain(bool same_shape)
     polish_jointly();
     d_mixing.decorrelate();
 
-    double evidence = 0;
-    const cmatrix& signatures = d_mixing.signatures();
-    for (int j = trained(); j < rank(); ++j)
+    calibration_evidence evidence;
+    for (int j = trained(); j < rank(); ++j) {
+        const auto signature = gather(j, 0).col(j);
         evidence += d_emitters[j].calibration = calibration_evidence(
-            d_emitters[j].way, signatures.col(j), *d_array, sampling(j), d_absorbed(j));
+            d_emitters[j].way, signature, d_others, *d_array, sampling(j), d_absorbed(j));
+    }
     // A geometry that the signatures speak against has no say in them.
-    if (judge_calibration(evidence, false) == distrust::phases_misfit)
+    if (judge_calibration(evidence.nats(), false) == distrust::phases_misfit)
         d_mixing.revert();
 }
 
@@ -80,8 +81,9 @@ double separation::sampling(int j)
     return variance;
 }
 
-// The first `left_out` emitters cannot leak into this one.
-void separation::pose(int j, int left_out)
+// Puts in d_others what may leak into emitter j, which the first `left_out` emitters cannot.
+// Returns all signatures.
+const cmatrix& separation::gather(int j, int left_out)
 {
     const cmatrix& signatures = d_mixing.signatures();
     const double chance = 1 / d_model->heard.snapshots;
@@ -99,7 +101,12 @@ void separation::pose(int j, int left_out)
         d_others.col(others++) =
             ghost * std::sqrt(std::min(1.0, ghost.squaredNorm() / energy) / d_model->noise_power);
     }
-    d_fit.pose(*d_array, signatures.col(j), d_others.leftCols(others), sampling(j));
+    return signatures;
+}
+
+void separation::pose(int j, int left_out)
+{
+    d_fit.pose(*d_array, gather(j, left_out).col(j), d_others, sampling(j));
 }
 
 // Takes out of emitter j what its fit puts down to the others.
@@ -242,6 +249,8 @@ void separation::polish_jointly()
     for (int j = 0; j < rank(); ++j) {
         const bearing& way = d_emitters[j].way;
         if (way.paths.empty() || way.paths.size() > 2 || way.epsilon * snapshots > on_manifold) {
+            if (others == d_others.cols())
+                return;
             d_others.col(others++) = signatures.col(j);
             continue;
         }

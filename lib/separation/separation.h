@@ -30,6 +30,7 @@ private:
     int trained() const { return d_model->trained_rank; }
     void explain(bool same_shape);
     double sampling(int j);
+    const cmatrix& gather(int j, int left_out);
     void pose(int j, int left_out = 0);
     void absorb(int j);
     bool overpowers(int j) const;

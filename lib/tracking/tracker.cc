@@ -127,13 +127,13 @@ tracker::update(const std::vector<resolved_emitter*>& emitters, const manifold* 
     return d_identities;
 }
 
-double tracker::calibration_evidence() const
+double tracker::calibration_nats() const
 {
-    double present = 0;
-    double gone = 0;
+    calibration_evidence present;
+    calibration_evidence gone;
     for (const track& known : d_tracks)
         (known.absent == 0 ? present : gone) += known.calibration;
-    return present + std::clamp(gone, -memory_nats, memory_nats);
+    return present.nats() + std::clamp(gone.nats(), -memory_nats, memory_nats);
 }
 
 } // namespace gr::subspace

@@ -24,7 +24,7 @@ public:
 
     //! The sum of each emitter's latest `calibration_evidence`. Those that have gone have a
     //! bounded say, since the phases may have changed.
-    double calibration_evidence() const;
+    double calibration_nats() const;
 
     //! After a retune the emitters are others.
     void forget() { d_tracks.clear(); }
@@ -34,7 +34,7 @@ private:
         cvector signature;
         identity known_as;
         std::optional<unit_vector> direction = std::nullopt;
-        double calibration = 0;
+        calibration_evidence calibration{};
         bool interferer = false;
         int absent = 0; //!< windows
     };

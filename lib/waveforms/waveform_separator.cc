@@ -74,9 +74,11 @@ void waveform_separator::run(const sample_matrix& beams, int count)
     add_lags(beams);
     if (with_cumulants)
         add_cumulants(lag_count);
-    diagonalise_jointly(d_matrices, d_unitary);
+    diagonalise_jointly(d_matrices, d_mixing);
     measure_doubts();
-    d_signatures = product(d_eigen.vectors() * amplitudes.asDiagonal(), d_unitary);
+    if (with_cumulants)
+        use_constant_envelopes();
+    d_signatures = product(d_eigen.vectors() * amplitudes.asDiagonal(), d_mixing);
 }
 
 // Successive lags of a narrow signal say nearly the same. Whitening them by the Toeplitz matrix of
@@ -156,6 +158,64 @@ void waveform_separator::measure_doubts()
                 d_doubts(member) =
                     std::max(d_doubts(member), ratio < chance_ratio ? ratio / freedom : 1);
         }
+}
+
+// Seeks the unit weights w whose output y has the least kurtosis, E|y|^4 - 2 (E|y|^2)^2, by the fixed
+// point w <- -gradient. Noise adds nothing to it, and it is -1 only for a constant envelope.
+// Returns the kurtosis plus 1, which is the variance of |y|^2 without the noise.
+double waveform_separator::flatten_envelope(cvector& weights) const
+{
+    constexpr int most_steps = 10;
+    const auto count = static_cast<int>(weights.size());
+    cvector pairs(d_mean.size()); // conj(y^2) in terms of the products
+    cvector gradient(count);
+    double kurtosis = 0;
+    for (int step = 0; step < most_steps; ++step) {
+        for (int i = 0; i < count; ++i)
+            for (int l = 0; l <= i; ++l)
+                pairs(pair_index(i, l)) = weights(i) * weights(l) * (i == l ? 1.0 : 2.0);
+        const cvector moments = product(d_covariance, pairs) + d_mean * d_mean.dot(pairs);
+        gradient = -2 * (1 + d_noise.dot(weights.cwiseAbs2())) * (1 + d_noise.array()) * weights.array();
+        for (int i = 0; i < count; ++i)
+            for (int l = 0; l < count; ++l)
+                gradient(i) += std::conj(weights(l)) * moments(pair_index(i, l));
+        kurtosis = weights.dot(gradient).real();
+        make_unit(gradient);
+        const bool settled = (gradient + weights).squaredNorm() < 1e-8;
+        weights = -gradient;
+        if (settled || kurtosis > 0)
+            break;
+    }
+    return kurtosis + 1;
+}
+
+// The weights W are no longer unitary then, and the mixing matrix is W^-H = W (W^H W)^-1.
+void waveform_separator::use_constant_envelopes()
+{
+    constexpr double flat = 0.08;         // filtered QPSK has twice this, and Gaussians 1
+    constexpr double chance_doubt = 4e-3; // left when the others' envelopes are not constant
+    const auto count = static_cast<int>(d_mixing.cols());
+    cmatrix all = d_mixing;
+    rvector flatness = rvector::Constant(count, flat);
+    for (int j = 0; j < count; ++j) {
+        cvector weights = d_mixing.col(j);
+        const double variance = std::abs(flatten_envelope(weights));
+        cvector overlaps = all.adjoint().lazyProduct(weights);
+        overlaps(j) = 0;
+        if (variance < flat && overlaps.squaredNorm() < 0.5) { // else it has found another one
+            all.col(j) = weights;
+            flatness(j) = variance;
+        }
+    }
+    cmatrix factor = all.adjoint().lazyProduct(all);
+    if (flatness.minCoeff() == flat || !cholesky(factor))
+        return;
+    const cmatrix root = inverse_root(factor);
+    d_mixing = product(product(all, root), root, operand::adjoint);
+    const double doubt = flatness.maxCoeff() < flat
+                             ? (flatness.maxCoeff() + d_noise.maxCoeff()) / static_cast<double>(d_white.cols())
+                             : chance_doubt;
+    d_doubts = (flatness.array() < flat).select(d_doubts.cwiseMin(doubt), d_doubts);
 }
 
 } // namespace gr::subspace

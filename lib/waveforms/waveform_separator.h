@@ -11,7 +11,9 @@ namespace gr::subspace {
 //!
 //! Once the beams' signals are white, z = U s + noise for a unitary U. That U makes diagonal both
 //! the covariances at a few lags, which tell different spectra apart, and the matrices of
-//! fourth-order cumulants, which tell apart any but Gaussian signals.
+//! fourth-order cumulants, which tell apart any but Gaussian signals. That leaves an error as
+//! large as the waveforms' chance correlation. A waveform of constant envelope, such as FM, shows
+//! its weights far more exactly, and gets those.
 class waveform_separator
 {
 public:
@@ -34,12 +36,14 @@ private:
     void add_lags(const sample_matrix& beams);
     void add_cumulants(Eigen::Index first);
     void measure_doubts();
+    double flatten_envelope(cvector& weights) const;
+    void use_constant_envelopes();
 
     hermitian_eigen d_eigen;
     rvector d_noise; //!< the power of each white beam's
     sample_matrix d_white, d_products;
     matrix_stack d_matrices;
-    cmatrix d_covariance, d_lagged, d_toeplitz, d_unitary, d_signatures;
+    cmatrix d_covariance, d_lagged, d_toeplitz, d_mixing, d_signatures;
     cvector d_mean;
     rvector d_doubts;
     std::vector<const float*> d_rows;
