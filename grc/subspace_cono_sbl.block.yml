@@ -18,6 +18,13 @@ parameters:
   dtype: raw
   default: (0, 0)
   hide: ${ 'part' if elevation == (0, 0) else 'none' }
+- id: calibrated
+  label: Phases Are Right
+  dtype: bool
+  default: 'False'
+  options: ['True', 'False']
+  option_labels: [I vouch for them, Let the data show]
+  hide: part
 - id: live
   label: Live Radio
   dtype: bool
@@ -53,7 +60,7 @@ asserts:
 templates:
   imports: from gnuradio import subspace
   make: |-
-    subspace.cono_sbl(${array}, ${sector}, ${elevation}, ${live}, ${waveforms})
+    subspace.cono_sbl(${array}, ${sector}, ${elevation}, ${live}, ${waveforms}, ${calibrated})
   callbacks:
   - set_sector(${sector})
   - set_elevation(${elevation})
@@ -65,6 +72,7 @@ documentation: |-
   results: the same as dictionaries.
 
   Azimuths, Elevations: the ranges to search, as (from, to). They can be changed while running.
+  Phases Are Right: trusts bearings unless the data speak against them, as two channels need.
   Live Radio: skip windows, and count them, rather than hold up the radio. Leave it off for files.
   Beamform Outputs: how many ports the sources share.
 

@@ -12,6 +12,13 @@ parameters:
   label: Waveform Outputs
   dtype: int
   default: '0'
+- id: calibrated
+  label: Phases Are Right
+  dtype: bool
+  default: 'False'
+  options: ['True', 'False']
+  option_labels: [I vouch for them, Let the data show]
+  hide: part
 - id: live
   label: Live Radio
   dtype: bool
@@ -204,6 +211,7 @@ templates:
         elevation=${elevation},
         training=${training},
         live=${live},
+        calibrated=${calibrated},
         waveforms=${waveforms},
         frame_len=${frame_len} or None,
         frames=${frames},
@@ -236,6 +244,7 @@ documentation: |-
   results: the same results as dictionaries.
 
   Azimuths, Elevations: the ranges to search, as (from, to). They can be changed while running.
+  Phases Are Right: trusts bearings unless the data speak against them, as two channels need.
   Live Radio: skip windows, and count them, rather than hold up the radio. Leave it off for files.
 
   Show All Ports adds those of Sensing, and:

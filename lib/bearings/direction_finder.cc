@@ -3,8 +3,8 @@
 
 namespace gr::subspace {
 
-calibration_evidence direction_finder::locate(matrix_in signature, matrix_in leaks, double snapshots,
-                                source& described)
+calibration_evidence direction_finder::locate(matrix_in signature, matrix_in leaks,
+                                              double snapshots, source& described)
 {
     const double sampling = sampling_variance(signature.squaredNorm(), snapshots);
     d_fit.pose(d_array, signature, leaks, sampling);

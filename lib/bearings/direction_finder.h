@@ -24,7 +24,8 @@ public:
     //! power, and was measured on `snapshots` independent ones. Each column of `leaks` is something
     //! that it may hold by mistake, such as an overlapping emitter's signature, at the size of one
     //! standard deviation of that mistake.
-    calibration_evidence locate(matrix_in signature, matrix_in leaks, double snapshots, source& described);
+    calibration_evidence locate(matrix_in signature, matrix_in leaks, double snapshots,
+                                source& described);
 
     //! The last step of that, for paths that are known already.
     void describe(const bearing& found, source& described);

@@ -41,7 +41,8 @@ mismatch_prior prior_for(const path_fit& fit, int strongest)
     return prior;
 }
 
-double error_from(const path_fit& fit, const mismatch_prior& prior, int path, double variance_per_epsilon)
+double error_from(const path_fit& fit, const mismatch_prior& prior, int path,
+                  double variance_per_epsilon)
 {
     // Only errors of phase move a bearing, and mismatch may be all in the phases. It is measured
     // with few degrees of freedom, hence Student's factor.

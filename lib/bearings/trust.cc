@@ -25,8 +25,9 @@ double amplitude_spread(const Powers& powers, double n)
 
 } // namespace
 
-calibration_evidence::calibration_evidence(const bearing& found, matrix_in signature, matrix_in leaks,
-                                           const manifold& array, double sampling, double absorbed)
+calibration_evidence::calibration_evidence(const bearing& found, matrix_in signature,
+                                           matrix_in leaks, const manifold& array, double sampling,
+                                           double absorbed)
     : paths(log_sum(found.strict_evidence, std::log(diffuse_odds))),
       heard(array.elements() > 1 + array.angles()) // else the angles use up every phase
 {

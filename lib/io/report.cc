@@ -110,8 +110,10 @@ void describe_result(object_builder& out, const decision& sensed)
                     std::clamp(sensed.angle_count, 0, channels));
     out.add_objects("channels", sensed.channels, channels, 2, describe_channel);
     out.add("trusted", span.untrusted == distrust::none);
-    if (span.untrusted != distrust::none)
+    if (span.untrusted != distrust::none) {
         out.add("untrusted_reason", name(span.untrusted));
+        out.add("untrusted_remedy", remedy(span.untrusted));
+    }
 }
 
 void describe_result(object_builder& out, const recovery_result& result)
@@ -121,6 +123,30 @@ void describe_result(object_builder& out, const recovery_result& result)
     out.add("skipped_windows", result.skipped_windows);
     out.add("interference_rank", result.interference_rank);
     out.add_objects("sources", result.sources, result.source_count, 12, describe_source);
+}
+
+//! The reason, and what to do about it.
+std::pair<const char*, const char*> words_for(distrust reason)
+{
+    switch (reason) {
+    case distrust::retuned_since_calibration:
+        return { "retuned since calibration", "calibrate again" };
+    case distrust::phases_misfit:
+        return { "the channels' phases do not fit the array",
+                 "check the geometry and the cables' order, and calibrate" };
+    case distrust::uncalibrated:
+        return { "nothing shows that the channels' phases are right",
+                 "calibrate, or give --calibrated if they are" };
+    case distrust::overload:
+        return { "the receiver is overloaded", "lower its gain" };
+    case distrust::array_full:
+        return { "there may be more emitters than the array can count",
+                 "tune to one of them, or run a survey" };
+    case distrust::no_geometry:
+        return { "the array's geometry is unknown", "give --array" };
+    default:
+        return { "", "" };
+    }
 }
 
 template <class Result>
@@ -161,24 +187,7 @@ const char* name(channel_state state)
     }
 }
 
-const char* name(distrust reason)
-{
-    switch (reason) {
-    case distrust::retuned_since_calibration:
-        return "retuned since calibration: calibrate again";
-    case distrust::phases_misfit:
-        return "the channels' phases do not fit the array: check the cables' order, and calibrate";
-    case distrust::uncalibrated:
-        return "nothing shows that the channels' phases are right: calibrate, or say --calibrated";
-    case distrust::overload:
-        return "the receiver is overloaded: lower its gain";
-    case distrust::array_full:
-        return "there may be more emitters than the array can count: tune to one, or run survey";
-    case distrust::no_geometry:
-        return "bearings need the array's geometry: give --array";
-    default:
-        return "";
-    }
-}
+const char* name(distrust reason) { return words_for(reason).first; }
+const char* remedy(distrust reason) { return words_for(reason).second; }
 
 } // namespace gr::subspace

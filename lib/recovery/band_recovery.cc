@@ -191,8 +191,7 @@ distrust band_recovery::judge(const decision& sensed) const
         return distrust::array_full;
     if (d_sources.empty())
         return distrust::none;
-    return judge_calibration(d_tracker.calibration_nats(),
-                             d_calibrated || sensed.span.calibrated);
+    return judge_calibration(d_tracker.calibration_nats(), d_calibrated || sensed.span.calibrated);
 }
 
 } // namespace gr::subspace

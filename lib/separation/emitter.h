@@ -7,10 +7,10 @@ namespace gr::subspace {
 
 //! One dimension of the signal subspace: a waveform, and how it reaches the antennas.
 struct resolved_emitter {
-    cvector signature;      //!< with a mean power of 1
-    cvector weights;        //!< w^H signature is 1
-    double power = 0;       //!< per antenna, over the thermal noise
-    bearing way;            //!< has no paths for trained interference, or without a geometry
+    cvector signature; //!< with a mean power of 1
+    cvector weights;   //!< w^H signature is 1
+    double power = 0;  //!< per antenna, over the thermal noise
+    bearing way;       //!< has no paths for trained interference, or without a geometry
     calibration_evidence calibration;
     bool listed = false;
     bool interferer = false;

@@ -14,8 +14,10 @@ int most_waves(double dimensions) { return std::clamp(static_cast<int>(dimension
 cmatrix positive_root(const cmatrix& matrix, double most)
 {
     const hermitian_eigen eigen(matrix);
-    const auto columns = std::min((eigen.values().array() > 0).count(), static_cast<Eigen::Index>(most));
-    return eigen.vectors().leftCols(columns) * eigen.values().head(columns).cwiseSqrt().asDiagonal();
+    const auto columns =
+        std::min((eigen.values().array() > 0).count(), static_cast<Eigen::Index>(most));
+    return eigen.vectors().leftCols(columns) *
+           eigen.values().head(columns).cwiseSqrt().asDiagonal();
 }
 
 //! An emitter for each path of a fit. `noise` is in the fit's unit, `interference` over the noise.
@@ -63,8 +65,10 @@ std::vector<resolved_emitter> resolve_snapshots(const cmatrix& covariance, doubl
     if (!(all.evidence > significant))
         return {};
     const double noise = fit.epsilon() * static_cast<double>(targets.cols());
-    std::vector<resolved_emitter> emitters = emitters_of(fit, noise, others * std::sqrt(snapshots / noise));
-    emitters[0].calibration = calibration_evidence(all, targets.col(0), targets.rightCols(targets.cols() - 1), array, 0, 0);
+    std::vector<resolved_emitter> emitters =
+        emitters_of(fit, noise, others * std::sqrt(snapshots / noise));
+    emitters[0].calibration = calibration_evidence(
+        all, targets.col(0), targets.rightCols(targets.cols() - 1), array, 0, 0);
     return emitters;
 }
 
@@ -73,11 +77,13 @@ std::vector<resolved_emitter> resolve_snapshots(const cmatrix& covariance, doubl
 bool promote_faint_waves(const noise_model& model, manifold& array,
                          std::vector<resolved_emitter>& emitters)
 {
-    constexpr double faint = 4;      // SNR over the whole array
-    constexpr double deviations = 6; // chance gets there in about one direction of a thousand, at most
+    constexpr double faint = 4; // SNR over the whole array
+    constexpr double deviations =
+        6; // chance gets there in about one direction of a thousand, at most
     const double n = array.elements();
     if (model.rank == 0 || model.trained_rank > 0 || model.snr(0) > faint ||
-        std::none_of(emitters.begin(), emitters.end(), [](const auto& e) { return e.way.is_diffuse(); }))
+        std::none_of(emitters.begin(), emitters.end(),
+                     [](const auto& e) { return e.way.is_diffuse(); }))
         return false;
 
     // Under such faint sources each channel's power is its gain.

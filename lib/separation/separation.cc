@@ -74,7 +74,8 @@ void separation::explain(bool same_shape)
 
 double separation::sampling(int j)
 {
-    double variance = 0;
+    // On two antennas what passes for noise may be a second emitter, which does not average out.
+    double variance = rank() == 1 && d_array->elements() == 2 ? 1 / d_model->snr(0) : 0;
     for (int i = 0; i < rank(); ++i)
         variance += std::norm(d_mixing.column(j)(i)) *
                     sampling_variance(d_model->snr(i), d_model->heard.snapshots);

@@ -39,6 +39,18 @@ void noise_estimator::complete(noise_model& model, const trained_interference& i
 {
     d_splitter.split(model, model.sensed.count);
     recognise(interference, model);
+
+    // A full array takes its last dimension for noise. If the interference fills the others, the
+    // training shows how much of it is.
+    constexpr double risen = 2; // more than the noise drifts by
+    const int live = live_channels(model.heard);
+    if (model.trained_rank == live - 1 && model.rank == live - 1 &&
+        model.noise_power > risen * interference.noise_power) {
+        model.heard.noise *= interference.noise_power / model.noise_power;
+        model.sensed.count = live;
+        d_splitter.split(model, live);
+        recognise(interference, model);
+    }
 }
 
 void noise_estimator::recognise(const trained_interference& interference, noise_model& model)

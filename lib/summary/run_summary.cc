@@ -10,9 +10,12 @@ namespace gr::subspace {
 namespace {
 
 //! How far a source is from a direction, in units of what its scatter could explain.
+//! With no bearing it is near only itself.
 template <class Direction>
-double remoteness(const source& found, const Direction& known)
+double remoteness(const source& found, const Direction& known, std::uint32_t known_id)
 {
+    if (found.path_count == 0)
+        return found.id == known_id ? 0 : 1;
     const double cosine = unit_direction(found.azimuth_deg, found.elevation_deg)
                               .dot(unit_direction(known.azimuth_deg, known.elevation_deg));
     const double reach_deg = std::clamp(4 * std::max(found.error_deg, known.error_deg), 3.0, 15.0);
@@ -24,7 +27,7 @@ void tally_bearing(const source& found, band_tally& band)
     bearing_tally* nearest = nullptr;
     double least = 1;
     for (bearing_tally& known : band.bearings) {
-        const double distance = remoteness(found, known);
+        const double distance = remoteness(found, known, known.latest.id);
         if (known.last_window != band.windows && distance < least) {
             least = distance;
             nearest = &known;
@@ -49,6 +52,7 @@ void tally_bearing(const source& found, band_tally& band)
     mean.paths += weight * (found.path_count - mean.paths);
     mean.interferer_windows += found.interferer ? 1 : 0;
     mean.last_window = band.windows;
+    mean.latest = found;
     if (found.port >= 0)
         band.last_on_port[found.port] = found;
 }
@@ -103,7 +107,11 @@ void run_summary::tally_band(const recovery_result& result)
     ++(sensed.frames > 0 ? band.windows_by_count[sensed.count] : band.empty_windows);
     band.occupied_windows += sensed.occupied ? 1 : 0;
     band.skipped_windows += result.skipped ? 1 : 0;
-    band.untrusted_windows += sensed.span.untrusted != distrust::none ? 1 : 0;
+    band.full_windows += sensed.full ? 1 : 0;
+    if (sensed.span.untrusted != distrust::none) {
+        ++band.untrusted_windows;
+        ++band.windows_by_distrust[sensed.span.untrusted];
+    }
     for (int i = 0; i < result.source_count; ++i)
         tally_bearing(result.sources[i], band);
 }
@@ -157,6 +165,7 @@ void run_summary::paint_column(const recovery_result& result)
     }
     if (result.source_count == 0)
         return;
+    column.untrusted = std::max(column.untrusted, sensed.span.untrusted);
     column.sources.insert(column.sources.end(), result.sources.begin(),
                           result.sources.begin() + result.source_count);
     column.spectrum_db.resize(spectrum_points, std::numeric_limits<float>::lowest());
@@ -198,15 +207,17 @@ bool differs_notably(const recovery_result& before, const recovery_result& now)
     const auto same_status = [](const channel_status& x, const channel_status& y) {
         return x.state == y.state && x.delay_samples == y.delay_samples;
     };
-    if (a.count != b.count || a.occupied != b.occupied || (a.frames == 0) != (b.frames == 0) ||
-        a.span.untrusted != b.span.untrusted || tuning_key(a.span) != tuning_key(b.span) ||
+    if (a.count != b.count || a.full != b.full || a.occupied != b.occupied ||
+        (a.frames == 0) != (b.frames == 0) || a.span.untrusted != b.span.untrusted ||
+        tuning_key(a.span) != tuning_key(b.span) ||
         !std::equal(a.channels.begin(), a.channels.end(), b.channels.begin(), same_status))
         return true;
     if (now.skipped)
         return false;
     const auto was_there = [&](const source& found) {
-        return std::any_of(before.sources.begin(), before.sources.begin() + before.source_count,
-                           [&](const source& known) { return remoteness(found, known) < 1; });
+        return std::any_of(
+            before.sources.begin(), before.sources.begin() + before.source_count,
+            [&](const source& known) { return remoteness(found, known, known.id) < 1; });
     };
     return before.source_count != now.source_count ||
            !std::all_of(now.sources.begin(), now.sources.begin() + now.source_count, was_there);

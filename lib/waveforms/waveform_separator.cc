@@ -160,8 +160,8 @@ void waveform_separator::measure_doubts()
         }
 }
 
-// Seeks the unit weights w whose output y has the least kurtosis, E|y|^4 - 2 (E|y|^2)^2, by the fixed
-// point w <- -gradient. Noise adds nothing to it, and it is -1 only for a constant envelope.
+// Seeks the unit weights w whose output y has the least kurtosis, E|y|^4 - 2 (E|y|^2)^2, by the
+// fixed point w <- -gradient. Noise adds nothing to it, and it is -1 only for a constant envelope.
 // Returns the kurtosis plus 1, which is the variance of |y|^2 without the noise.
 double waveform_separator::flatten_envelope(cvector& weights) const
 {
@@ -175,7 +175,8 @@ double waveform_separator::flatten_envelope(cvector& weights) const
             for (int l = 0; l <= i; ++l)
                 pairs(pair_index(i, l)) = weights(i) * weights(l) * (i == l ? 1.0 : 2.0);
         const cvector moments = product(d_covariance, pairs) + d_mean * d_mean.dot(pairs);
-        gradient = -2 * (1 + d_noise.dot(weights.cwiseAbs2())) * (1 + d_noise.array()) * weights.array();
+        gradient =
+            -2 * (1 + d_noise.dot(weights.cwiseAbs2())) * (1 + d_noise.array()) * weights.array();
         for (int i = 0; i < count; ++i)
             for (int l = 0; l < count; ++l)
                 gradient(i) += std::conj(weights(l)) * moments(pair_index(i, l));
@@ -212,9 +213,9 @@ void waveform_separator::use_constant_envelopes()
         return;
     const cmatrix root = inverse_root(factor);
     d_mixing = product(product(all, root), root, operand::adjoint);
-    const double doubt = flatness.maxCoeff() < flat
-                             ? (flatness.maxCoeff() + d_noise.maxCoeff()) / static_cast<double>(d_white.cols())
-                             : chance_doubt;
+    const double doubt = flatness.maxCoeff() < flat ? (flatness.maxCoeff() + d_noise.maxCoeff()) /
+                                                          static_cast<double>(d_white.cols())
+                                                    : chance_doubt;
     d_doubts = (flatness.array() < flat).select(d_doubts.cwiseMin(doubt), d_doubts);
 }
 

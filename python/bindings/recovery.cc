@@ -60,11 +60,9 @@ void bind_source(py::module& module)
     direction_class<direction>(module, "Direction", "A direction, in degrees.");
     direction_class<path>(module, "Path", "One way by which a source arrives.")
         .def_readonly("power_db", &path::power_db, "Per antenna, over the thermal noise.");
-    direction_class<listed_source>(module, "Source",
-                                   "One waveform, from the direction of its strongest path. "
-                                   "Without a geometry it has no paths, and its angles are NaN.")
-        .def_readonly("signature", &listed_source::signature,
-                      "How the antennas respond to it, with a mean power of 1.")
+    direction_class<source>(module, "Arrival",
+                            "One waveform, from the direction of its strongest path. "
+                            "Without a geometry it has no paths, and its angles are NaN.")
         .def_readonly("error_deg", &source::error_deg, "The direction's standard error.")
         .def_readonly("power_db", &source::power_db, "Per antenna, over the thermal noise.")
         .def_readonly("fit", &source::fit, "The share of its signature that its paths explain.")
@@ -72,12 +70,15 @@ void bind_source(py::module& module)
         .def_readonly("id", &source::id, "The same from window to window.")
         .def_readonly("port", &source::port, "The number of its waveform, or -1.")
         .def_property_readonly(
-            "paths", [](const listed_source& s) { return first_of(s.paths, s.path_count); },
+            "paths", [](const source& s) { return first_of(s.paths, s.path_count); },
             "Strongest first.")
         .def_property_readonly(
             "ambiguities",
-            [](const listed_source& s) { return first_of(s.ambiguities, s.ambiguity_count); },
-            "Mirror images and grating lobes, which the array cannot tell from the direction.");
+            [](const source& s) { return first_of(s.ambiguities, s.ambiguity_count); },
+            "Mirror images, grating lobes and other directions that fit nearly as well.");
+    py::class_<listed_source, source>(module, "Source", "An arrival, with its signature.")
+        .def_readonly("signature", &listed_source::signature,
+                      "How the antennas respond to it, with a mean power of 1.");
     pickle_by<listed_source>(
         [](const listed_source& s) { return std::tuple(bytes_of<source>(s), s.signature); },
         [](const auto& state) {

@@ -49,6 +49,7 @@ void add_decision_attributes(py::handle bound, const decision& (*part)(py::handl
         "To the last window's signal subspace.");
     add("trusted", [](self d) { return d.span.untrusted == distrust::none; }, "Whether bearings hold.");
     add("untrusted_reason", [](self d) { return name(d.span.untrusted); }, "Why not, or ''.");
+    add("untrusted_remedy", [](self d) { return remedy(d.span.untrusted); }, "What to do then.");
     add("channels", [](self d) { return d.channels; }, "Each channel's health.");
     // clang-format on
 }

@@ -14,6 +14,11 @@ py::array_t<Value> array_of(const std::vector<Value>& values)
     return py::array_t<Value>(static_cast<py::ssize_t>(values.size()), values.data());
 }
 
+std::string advice(distrust reason)
+{
+    return reason == distrust::none ? "" : std::string(name(reason)) + ": " + remedy(reason);
+}
+
 void bind_tallies(py::module& module)
 {
     py::class_<bearing_tally>(module, "BearingTally", "Means over the sources from one direction.")
@@ -21,6 +26,7 @@ void bind_tallies(py::module& module)
         .def_readonly("elevation_deg", &bearing_tally::elevation_deg)
         .def_readonly("error_deg", &bearing_tally::error_deg)
         .def_readonly("power_db", &bearing_tally::power_db)
+        .def_readonly("latest", &bearing_tally::latest)
         .def_readonly("paths", &bearing_tally::paths)
         .def_readonly("windows", &bearing_tally::windows)
         .def_readonly("interferer_windows", &bearing_tally::interferer_windows);
@@ -34,6 +40,16 @@ void bind_tallies(py::module& module)
         .def_readonly("empty_windows", &band_tally::empty_windows)
         .def_readonly("skipped_windows", &band_tally::skipped_windows)
         .def_readonly("untrusted_windows", &band_tally::untrusted_windows)
+        .def_readonly("full_windows", &band_tally::full_windows)
+        .def_property_readonly(
+            "windows_by_distrust",
+            [](const band_tally& band) {
+                std::map<std::string, std::uint64_t> named;
+                for (const auto& [reason, windows] : band.windows_by_distrust)
+                    named[advice(reason)] = windows;
+                return named;
+            },
+            "By the reason and its remedy.")
         .def_readonly("windows_by_count", &band_tally::windows_by_count)
         .def_readonly("bearings", &band_tally::bearings)
         .def_readonly("last_on_port", &band_tally::last_on_port);
@@ -65,6 +81,8 @@ void bind_history(py::module& module)
         .def_readonly("statistic", &column::statistic)
         .def_readonly("eigenvalues", &column::eigenvalues)
         .def_readonly("sources", &column::sources)
+        .def_property_readonly("trusted",
+                               [](const column& c) { return c.untrusted == distrust::none; })
         .def_property_readonly("spectrum_db",
                                [](const column& c) { return array_of(c.spectrum_db); });
 
@@ -94,8 +112,8 @@ void bind_summary(py::module& module)
             [](const run_summary& summary) { return if_known(summary.last_span().sample_rate); })
         .def_property_readonly(
             "untrusted",
-            [](const run_summary& summary) { return name(summary.last_span().untrusted); },
-            "Why the latest bearings should not be believed, or an empty string.");
+            [](const run_summary& summary) { return advice(summary.last_span().untrusted); },
+            "Why the latest bearings should not be believed and what to do, or an empty string.");
 
     block_class<summary_sink, gr::sync_block, gr::block>(
         module, "summary_sink",

@@ -43,8 +43,11 @@ def build_chain(options: Namespace, source: Input, waveforms: int) -> Any:
         realign=not options.no_realign)
     if options.command == "sense":
         return native.sensing(source.channels, **settings)
+    # Waveforms need no geometry.
+    unplaced = waveforms and not options.array and source.array is None
     return native.recovery(
-        array_for(options, source), sector=options.sector, elevation=options.elevation,
+        native.Array.unplaced(source.channels) if unplaced else array_for(options, source),
+        calibrated=options.calibrated, sector=options.sector, elevation=options.elevation,
         training=read_capture(options.train, source), live=source.live,
         waveforms=waveforms, **settings)
 
@@ -105,7 +108,9 @@ def keep_used_waveforms(summary: native.RunSummary, stems: list[str]) -> list[st
     for port, stem in enumerate(stems):
         for path in sigmf_files(stem) if port not in used else ():
             path.unlink(missing_ok=True)
-    return [f"Wrote {stems[port]}.sigmf-meta: the source last seen at {found.azimuth_deg:+.1f}°"
+    return [f"Wrote {stems[port]}.sigmf-meta: " + (
+            f"the source last seen at {found.azimuth_deg:+.1f}°" if found.paths
+            else f"source {found.id}")
             for port, found in sorted(used.items())]
 
 

@@ -107,6 +107,8 @@ def add_analysis(parser: Parser) -> Any:
     group = parser.add_argument_group("receiver")
     group.add_argument("--calibration", default="", metavar="FILE",
                        help="from `gr-subspace calibrate`, or gr-doa's antenna or phase file")
+    group.add_argument("--calibrated", action="store_true",
+                       help="the channels' phases are right: trust bearings unless they show otherwise")
     group.add_argument("--noise", action="append", metavar="INPUT",
                        help="a capture of the receiver's noise alone: finds weaker emitters")
     group.add_argument("--false-alarm", type=float, default=1e-3, metavar="P",

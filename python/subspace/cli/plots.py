@@ -13,6 +13,7 @@ from ..drawing import (GUIDE_COLOUR, INTERFERER_COLOUR, OCCUPANCY_COLOURS, SOURC
                        band_axis, occupancy_image, time_axis)
 from ..subspace_python import RunSummary, SummaryColumn
 from .outputs import replacing
+from .text import distrust_tally
 
 SPECTRUM_RANGE_DB = 70
 
@@ -69,17 +70,28 @@ def draw_eigenvalues(axes: Axes, summary: RunSummary) -> None:
 def draw_bearings(axes: Axes, summary: RunSummary) -> None:
     edges = over_time(axes, summary, "Bearings (bars: ±2 errors)", "Azimuth (degrees)")
     times = (edges[1:] + edges[:-1]) / 2
-    found = np.array([(time, source.azimuth_deg, 2 * source.error_deg, source.interferer)
-                      for time, column in zip(times, summary.columns)
-                      for source in column.sources]).reshape(-1, 4)
-    for flag, colour, label in ((0, SOURCE_COLOUR, "source"), (1, INTERFERER_COLOUR, "interferer")):
-        if (chosen := found[found[:, 3] == flag]).size:
-            axes.errorbar(*chosen[:, :3].T, fmt="o", markersize=3, color=colour, label=label)
-    reach = 90 if np.all(np.abs(found[:, 1]) <= 90) else 180
-    axes.set(ylim=(-reach, reach), yticks=np.linspace(-reach, reach, 7))
+    found = [(time, source, column.trusted) for time, column in zip(times, summary.columns)
+             for source in column.sources if source.paths]
+    kinds = {"source": SOURCE_COLOUR, "interferer": INTERFERER_COLOUR, "untrusted": GUIDE_COLOUR}
+    marks: dict[str, list[tuple[float, float, float]]] = {kind: [] for kind in kinds}
+    for time, source, trusted in found:
+        kind = "untrusted" if not trusted else "interferer" if source.interferer else "source"
+        marks[kind].append((time, source.azimuth_deg, 2 * source.error_deg))
+    for kind, colour in kinds.items():
+        if marks[kind]:
+            axes.errorbar(*np.transpose(marks[kind]), fmt="x" if kind == "untrusted" else "o",
+                          markersize=3, color=colour, label=kind)
+    aliases = [(time, way.azimuth_deg) for time, source, _ in found for way in source.ambiguities]
+    if aliases:
+        axes.plot(*np.transpose(aliases), "o", markersize=3, fillstyle="none", alpha=0.4,
+                  color=SOURCE_COLOUR, label="mirror or lobe")
+    axes.set(ylim=(-180, 180), yticks=np.linspace(-180, 180, 7))
     axes.grid(alpha=0.3)
-    if found.size:
-        axes.legend(loc="upper right", ncol=2)
+    if found:
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    for reason, _ in distrust_tally(summary).most_common(1):
+        axes.set_title(f"{axes.get_title()}\nUntrusted: {reason}", color=INTERFERER_COLOUR,
+                       fontsize="medium")
 
 
 def draw_spectrum(axes: Axes, columns: list[SummaryColumn], title: str) -> None:

@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Results in words, for people."""
 
+from collections import Counter
 from typing import Iterable, Iterator, Optional, Sequence
 
-from ..subspace_python import BandTally, BearingTally, RecoveryResult, RunSummary, Source
+from ..subspace_python import Arrival, BandTally, BearingTally, RecoveryResult, RunSummary
 from .inputs import Input
 
 MOST_BEARINGS = 12
@@ -45,16 +46,27 @@ def heading(source: Input) -> str:
 
 
 def direction(found: BearingTally) -> str:
+    if not found.latest.paths:
+        return f"source {found.latest.id}"
     height = f" at elevation {found.elevation_deg:.1f}°" if found.elevation_deg else ""
-    return f"{found.azimuth_deg:+.1f}° ± {found.error_deg:.2g}°{height}"
+    return f"azimuth {found.azimuth_deg:+.1f}° ± {found.error_deg:.2g}°{height}"
 
 
 def band_name(band: int, frequency_hz: Optional[float]) -> str:
     return f"band {band}" + (f" ({with_prefix(frequency_hz, 'Hz')})" if frequency_hz else "")
 
 
-def azimuth_or_aliases(source: Source) -> str:
-    """With its grating lobes. Those behind the array are left out: a line always has them."""
+def aliases_text(source: Arrival) -> str:
+    """Every direction that it may come from instead."""
+    ways = ", ".join(f"{way.azimuth_deg:+.1f}°" + f" at {way.elevation_deg:.0f}°" * (
+        way.elevation_deg != source.elevation_deg) for way in source.ambiguities)
+    return ways and f"ambiguous with {ways}"
+
+
+def azimuth_or_aliases(source: Arrival) -> str:
+    """With its grating lobes. Those behind the array are left to the summary, for brevity."""
+    if not source.paths:
+        return f"source {source.id}"
     aliases = {f"{way.azimuth_deg:+.1f}°" for way in source.ambiguities
                if abs(way.azimuth_deg) <= 90}
     bearing = f"{source.azimuth_deg:+.1f}°"
@@ -68,9 +80,10 @@ def change_line(result: RecoveryResult) -> str:
     if result.frames == 0:
         what = "no usable samples"
     elif result.count == 0:
-        what = "a short burst" if result.occupied else "nothing on the air"
+        what = ("more emitters than the array can count" if result.full
+                else "a short burst" if result.occupied else "nothing on the air")
     else:
-        what = plural(result.count, "emitter")
+        what = plural(result.count, "emitter") + " or more" * result.full
     if result.sources:
         what += ": " + ", ".join(
             f"{azimuth_or_aliases(source)} ({source.power_db:.0f} dB"
@@ -79,7 +92,7 @@ def change_line(result: RecoveryResult) -> str:
               + (f" by {channel.delay_samples}" if channel.state == "slipped" else "")
               for index, channel in enumerate(result.channels) if channel.state != "ok"]
     if not result.trusted:
-        faults.append(f"untrusted: {result.untrusted_reason}")
+        faults.append(f"untrusted: {result.untrusted_reason}: {result.untrusted_remedy}")
     return f"{when}  {where}{what}" + (f"  [{'; '.join(faults)}]" if faults else "")
 
 
@@ -96,9 +109,11 @@ def bearing_lines(band: BandTally) -> Iterator[str]:
     bearings = sorted(band.bearings, key=lambda tally: -tally.windows)
     shown = sorted(bearings[:MOST_BEARINGS], key=lambda tally: -tally.power_db)
     yield from table([
-        [f"azimuth {direction(tally)}", f"{tally.power_db:5.1f} dB",
-         plural(round(tally.paths), "path"), f"in {share(tally.windows, band.windows)} of windows",
-         "interferer" if 2 * tally.interferer_windows > tally.windows else ""] for tally in shown])
+        [direction(tally), f"{tally.power_db:5.1f} dB",
+         plural(round(tally.paths), "path") if tally.paths else "",
+         f"in {share(tally.windows, band.windows)} of windows",
+         "interferer" if 2 * tally.interferer_windows > tally.windows else "",
+         aliases_text(tally.latest)] for tally in shown])
     if len(bearings) > len(shown):
         yield f"  and {plural(len(bearings) - len(shown), 'rarer direction')}"
 
@@ -113,6 +128,10 @@ def health_lines(summary: RunSummary) -> Iterable[str]:
                 lines.append(f"Channel {index} is {state}{slip} "
                              f"in {share(windows, total)} of windows")
     return lines or [f"All {len(summary.channels)} channels are ok"]
+
+
+def distrust_tally(summary: RunSummary) -> Counter[str]:
+    return sum((Counter(band.windows_by_distrust) for band in summary.bands), Counter())
 
 
 def summary_lines(summary: RunSummary) -> Iterator[str]:
@@ -132,6 +151,7 @@ def summary_lines(summary: RunSummary) -> Iterator[str]:
     total = sum(band.windows for band in bands)
     if skipped := sum(band.skipped_windows for band in bands):
         yield f"Recovery skipped {plural(skipped, 'window')} of {total} to keep up"
-    if untrusted := sum(band.untrusted_windows for band in bands):
-        reason = f": {summary.untrusted}" if summary.untrusted else ""
-        yield f"Bearings are untrusted in {share(untrusted, total)} of windows{reason}"
+    if full := sum(band.full_windows for band in bands):
+        yield f"The array is full in {share(full, total)} of windows: there may be more emitters"
+    for reason, windows in distrust_tally(summary).most_common():
+        yield f"Bearings are untrusted in {share(windows, total)} of windows: {reason}"

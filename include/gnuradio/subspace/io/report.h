@@ -25,5 +25,6 @@ const char* name(channel_state state);
 
 //! The reason in words, or an empty string for `distrust::none`.
 const char* name(distrust reason);
+const char* remedy(distrust reason); //!< what to do about it
 
 } // namespace gr::subspace

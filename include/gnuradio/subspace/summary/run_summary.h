@@ -17,6 +17,7 @@ struct bearing_tally {
     std::uint64_t windows = 0;
     std::uint64_t interferer_windows = 0;
     std::uint64_t last_window = 0;
+    source latest;
 };
 
 //! All the windows of one band at one tuning.
@@ -28,6 +29,8 @@ struct band_tally {
     std::uint64_t empty_windows = 0; //!< held no usable samples
     std::uint64_t skipped_windows = 0;
     std::uint64_t untrusted_windows = 0;
+    std::uint64_t full_windows = 0;
+    std::map<distrust, std::uint64_t> windows_by_distrust;
     std::map<int, std::uint64_t> windows_by_count;
     std::vector<bearing_tally> bearings;
     std::map<int, source> last_on_port; //!< of Beamform
@@ -50,7 +53,8 @@ struct summary_column {
     double statistic = 0;               //!< over its threshold
     rvector eigenvalues;                //!< of the band with the most emitters
     std::vector<source> sources;
-    std::vector<float> spectrum_db; //!< empty if nothing was recovered
+    distrust untrusted = distrust::none; //!< of any band with a source
+    std::vector<float> spectrum_db;      //!< empty if nothing was recovered
 };
 
 //! A run of windows in which one band was occupied by the same number of emitters.
