@@ -133,7 +133,7 @@ def test_the_occupancy_map_in_its_three_forms():
 @pytest.mark.parametrize("arguments, status, cause", [
     ("sense nothing.sigmf-meta", 1, "nothing.sigmf-meta"),
     ("sense broken.sigmf-meta", 1, "broken.sigmf-meta"),
-    ("sense scene --duration 10", 1, "gave no decision"),
+    ("sense scene --duration 5", 1, "gave no decision"),
     ("sense scene --bands 5000", 1, "bands is 5000, but must be from 1 to 1024"),
     ("sense scene --frame-len 16777216", 1, "frame_len x frames"),
     ("sense wide.npy", 1, "256"),
