@@ -75,13 +75,15 @@ templates:
 documentation: |-
   Simulates what an Antenna Array receives: one output per antenna, with noise of unit power.
 
-  Emitters: a list of subspace.Emitter(azimuth_deg, power_db, waveform), where the power is per antenna over the noise and the waveform is "noise", "tone", "fm" or "qpsk". They can be changed while running, but not their number. Further keywords:
+  Emitters: a list of subspace.Emitter(azimuth_deg, power_db, waveform), where the power is per antenna over the noise and the waveform is "noise", "tone", "fm", "qpsk", "voice", "am", "fsk", "ook", "pulse", "chirp" or "ofdm". subspace.busy_band(seed) is a list of ten, made for 2.4 MS/s. They can be changed while running, but not their number. Further keywords:
     bandwidth, offset: fractions of the sample rate
     scatter: so many weaker paths from random directions
     start, duration, period: an on/off schedule, in samples
+    scatter_db, delay_spread, doppler, echoes: the paths' power, delay and shift
+    hops: offsets, one for each period; sweep: a chirp's time
     elevation_deg; drift_deg, per sample
 
-  Impairments: receiver faults by name, such as gain:3,dc,col:4. The names are burst, jam, imp, spark, tail, agc, agcch, gain, phase, noise, corr, dc, col, iq, q8, skew, slip, dead, noant and all.
+  Impairments: receiver faults by name, such as gain:3,dc,col:4. The names are burst, jam, imp, spark, tail, agc, agcch, gain, phase, noise, corr, dc, col, iq, q8, skew, slip, dead, noant, sky, coupling, spurs, ripple, rolloff, tuner and all.
 
   Length: 0 runs for ever.
 

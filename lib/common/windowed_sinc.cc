@@ -23,6 +23,8 @@ double bessel_i0(double x)
 
 } // namespace
 
+double sinc(double x) { return x == 0 ? 1 : std::sin(pi * x) / (pi * x); }
+
 double kaiser_window(double place, double beta)
 {
     return std::abs(place) > 1 ? 0
@@ -34,8 +36,8 @@ std::vector<float> windowed_sinc(int count, double bandwidth, double beta, doubl
     std::vector<float> taps(count);
     for (int k = 0; k < count; ++k) {
         const double t = k - (count - 1) / 2.0 - delay;
-        const double sinc = t == 0 ? bandwidth : std::sin(pi * bandwidth * t) / (pi * t);
-        taps[k] = static_cast<float>(sinc * kaiser_window(2 * t / count, beta));
+        taps[k] = static_cast<float>(bandwidth * sinc(bandwidth * t) *
+                                     kaiser_window(2 * t / count, beta));
     }
     return taps;
 }

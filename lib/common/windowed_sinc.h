@@ -5,6 +5,9 @@
 
 namespace gr::subspace {
 
+//! sin(pi x) / (pi x)
+double sinc(double x);
+
 //! The Kaiser window at `place`, which runs from -1 to 1. It is 1 in the middle and 0 outside.
 double kaiser_window(double place, double beta);
 

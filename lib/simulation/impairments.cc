@@ -20,7 +20,7 @@ struct impairment_entry {
     double highest;
 };
 
-constexpr std::array<impairment_entry, 19> impairment_table{ {
+constexpr std::array<impairment_entry, 24> impairment_table{ {
     { "burst", &impairments::burst_frames, 5, 0, frames_per_cycle },
     { "jam", &impairments::jam_frames, 5, 0, frames_per_cycle },
     { "imp", &impairments::impulse_frames, 16, 0, frames_per_cycle },
@@ -40,7 +40,15 @@ constexpr std::array<impairment_entry, 19> impairment_table{ {
     { "slip", &impairments::slip_samples, 300, -65536, 65536 },
     { "dead", &impairments::dead_channels, 1, 0, max_channels },
     { "noant", &impairments::unplugged_channels, 1, 0, max_channels },
+    { "sky", &impairments::sky_db, 6, 0, 60 },
+    { "coupling", &impairments::coupling, 0.05, 0, 0.5 },
+    { "spurs", &impairments::spurs, 2, 0, 64 },
+    { "ripple", &impairments::ripple_db, 0.3, 0, 10 },
+    { "rolloff", &impairments::passband, 0.92, 0, 1 },
 } };
+
+constexpr const char* all_faults = "gain:2,noise:1,dc,iq,col:2,burst:4,agc";
+constexpr const char* tuner_faults = "rolloff,ripple,spurs,coupling,gain:0.5,phase:3,dc:0.3,iq";
 
 } // namespace
 
@@ -67,11 +75,13 @@ std::vector<named_term> split_terms(const std::string& list)
 impairments::impairments(const std::string& list)
 {
     for (const named_term& term : split_terms(list)) {
-        if (term.name == "all")
-            for (const named_term& part : split_terms("gain:2,noise:1,dc,iq,col:2,burst:4,agc"))
+        if (term.name == "all" || term.name == "tuner") {
+            for (const named_term& part :
+                 split_terms(term.name == "all" ? all_faults : tuner_faults))
                 apply(part);
-        else if (term.name != "ideal")
+        } else if (term.name != "ideal") {
             apply(term);
+        }
     }
 }
 
@@ -90,7 +100,7 @@ void impairments::apply(const named_term& term)
                           entry.lowest, entry.highest);
         return;
     }
-    refuse("impairment is '", term.name, "', but must be one of ", known, "all, ideal");
+    refuse("impairment is '", term.name, "', but must be one of ", known, "all, tuner, ideal");
 }
 
 } // namespace gr::subspace::simulation

@@ -40,6 +40,11 @@ struct impairments {
     double slip_samples = 0;
     double dead_channels = 0;
     double unplugged_channels = 0;
+    double sky_db = 0;
+    double coupling = 0;
+    double spurs = 0;
+    double ripple_db = 0;
+    double passband = 0;
 
 private:
     void apply(const named_term& term);

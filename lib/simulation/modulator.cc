@@ -15,14 +15,20 @@ constexpr double fm_deviation_share = 1.0 / 6;
 
 // Noise, too, is made of pulses at a low rate, so that a narrow emitter costs no more than a wide
 // one. Its pulses pass less than that rate, which keeps it stationary.
-modulator::modulator(modulation kind, double bandwidth, const random_source& random)
-    : d_kind(kind), d_bandwidth(bandwidth), d_random(random)
+// A programme runs at four or more times its bandwidth, and its samples are the pulses' sizes.
+modulator::modulator(const emitter& settings, const random_source& random)
+    : d_kind(settings.waveform), d_bandwidth(settings.bandwidth), d_random(random)
 {
-    if (kind == modulation::tone)
+    if (d_kind == modulation::tone)
         return;
-    const bool qpsk = kind == modulation::qpsk;
-    const double width = kind == modulation::fm ? bandwidth * fm_message_share : bandwidth;
-    const int step = std::max(1, static_cast<int>(qpsk ? std::round(1 / width) : 0.8 / width));
+    const bool qpsk = d_kind == modulation::qpsk;
+    double width = d_kind == modulation::fm ? d_bandwidth * fm_message_share : d_bandwidth;
+    int step = std::max(1, static_cast<int>(qpsk ? std::round(1 / width) : 0.8 / width));
+    if (has_programme(d_kind)) {
+        step = std::max(1, static_cast<int>(0.25 / width));
+        width = 1.0 / step;
+        d_programme = make_programme(d_kind, d_bandwidth * step, settings.sweep / step, random);
+    }
     const std::vector<float> pulse = qpsk ? root_raised_cosine_taps(step) : low_pass_taps(width);
 
     const int batch = step <= 4 ? 256 : 32;
@@ -42,17 +48,12 @@ modulator::modulator(modulation kind, double bandwidth, const random_source& ran
     read_pulses(run_up.data(), run_up.size());
 }
 
-sample modulator::qpsk_symbol(random_source& random)
-{
-    const float rail = std::sqrt(0.5F);
-    const std::uint64_t bits = random.bits();
-    return { (bits & 1) != 0 ? rail : -rail, (bits & 2) != 0 ? rail : -rail };
-}
-
 void modulator::shape_batch()
 {
-    if (d_kind == modulation::qpsk)
-        std::generate(d_symbols.begin(), d_symbols.end(), [&] { return qpsk_symbol(d_random); });
+    if (d_programme)
+        std::generate(d_symbols.begin(), d_symbols.end(), std::ref(d_programme));
+    else if (d_kind == modulation::qpsk)
+        std::generate(d_symbols.begin(), d_symbols.end(), [&] { return d_random.qpsk_symbol(); });
     else
         d_random.fill_gaussian(d_symbols.data(), d_symbols.size());
     for (std::size_t phase = 0; phase < d_phases.size(); ++phase) {

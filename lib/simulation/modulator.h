@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "signals.h"
+#include "programme.h"
 
 #include <gnuradio/subspace/simulation/emitter.h>
 
@@ -11,11 +11,9 @@ namespace gr::subspace::simulation {
 class modulator
 {
 public:
-    modulator(modulation kind, double bandwidth, const random_source& random);
+    modulator(const emitter& settings, const random_source& random);
 
     void next_block(sample* out);
-
-    static sample qpsk_symbol(random_source& random);
 
 private:
     void read_pulses(sample* out, std::size_t count);
@@ -24,6 +22,7 @@ private:
     modulation d_kind;
     double d_bandwidth;
     random_source d_random;
+    programme d_programme;
     std::vector<stream_filter> d_phases; //!< of the pulse; one per sample of a symbol
     std::vector<sample> d_symbols;
     std::vector<sample> d_filtered;

@@ -16,11 +16,12 @@ double gain_within(double db, random_source& random)
 
 } // namespace
 
-receiver::receiver(const impairments& faults, int channels, int frame_len, double noise_power,
-                   const random_source& hardware, const random_source& samples)
-    : d_faults(faults), d_size(channels), d_frame_len(frame_len), d_random(samples),
-      d_channels(channels), d_noisy_direction(channels), d_noise(channels, block_samples),
-      d_scratch(2, block_samples)
+receiver::receiver(const impairments& faults, const rmatrix& positions, int frame_len,
+                   double noise_power, const random_source& hardware, const random_source& samples)
+    : d_faults(faults), d_size(static_cast<int>(positions.rows())), d_frame_len(frame_len),
+      d_random(samples), d_antennas(faults, positions, noise_power, samples.branch(1)),
+      d_tuners(faults, d_size, noise_power, hardware.branch(1)), d_channels(d_size),
+      d_noisy_direction(d_size), d_noise(d_size, block_samples), d_scratch(2, block_samples)
 {
     random_source random = hardware;
     for (channel& made : d_channels) {
@@ -37,9 +38,10 @@ receiver::receiver(const impairments& faults, int channels, int frame_len, doubl
         lay_cables(hardware.branch(0));
     if (faults.oversampling > 1) {
         const std::vector<float> taps = low_pass_taps(1 / faults.oversampling);
-        d_low_passes.assign(channels, stream_filter(taps, 0));
+        d_low_passes.assign(d_size, stream_filter(taps, 0));
         d_latency += static_cast<int>(taps.size() / 2);
     }
+    d_latency += d_tuners.latency();
 }
 
 // A filter cannot make a channel early, so all channels wait for the earliest.
@@ -133,9 +135,11 @@ void receiver::receive(std::uint64_t position, sample_matrix& rows)
             filters[i].apply(&rows(static_cast<Eigen::Index>(i), 0));
     };
 
+    d_antennas.receive(rows);
     silence(d_faults.unplugged_channels);
     filter(d_cables);
     add_noise(rows);
+    d_tuners.receive(position, rows);
     filter(d_low_passes);
     mix_down(rows);
     if (d_faults.common_step_db > 0 || d_faults.channel_step_db > 0)

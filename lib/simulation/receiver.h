@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "impairments.h"
-#include "signals.h"
+#include "tuner.h"
 
 namespace gr::subspace::simulation {
 
@@ -10,7 +9,7 @@ namespace gr::subspace::simulation {
 class receiver
 {
 public:
-    receiver(const impairments& faults, int channels, int frame_len, double noise_power,
+    receiver(const impairments& faults, const rmatrix& positions, int frame_len, double noise_power,
              const random_source& hardware, const random_source& samples);
 
     //! How many samples later than the air its output is.
@@ -39,6 +38,8 @@ private:
     int d_frame_len;
     int d_latency = 0;
     random_source d_random;
+    antennas d_antennas;
+    tuners d_tuners;
     std::vector<channel> d_channels;
     std::vector<stream_filter> d_cables;
     std::vector<stream_filter> d_low_passes;

@@ -39,6 +39,26 @@ void merge_emitters(std::vector<emitter>& emitters, int samples_apart)
     emitters.resize(1);
 }
 
+//! Gives each emitter eight more paths, together 6 dB under the first, as a moving array hears
+//! them.
+void add_fading_paths(std::vector<emitter>& emitters, double doppler, std::uint64_t seed)
+{
+    constexpr int paths = 8;
+    simulation::random_source random = simulation::random_source(~seed).branch(paths);
+    for (emitter& each : emitters) {
+        each.arrivals.resize(1 + paths, each.arrivals[0]);
+        for (int k = 0; k <= paths; ++k) {
+            arrival& way = each.arrivals[k];
+            way.doppler = doppler * random.phasor().real();
+            if (k == 0)
+                continue;
+            random.fill_gaussian(way.signature);
+            way.signature.normalize();
+            way.gain = 0.5 / std::sqrt(paths);
+        }
+    }
+}
+
 //! Applies what a term says of the sources, and leaves in it what it says of the receiver.
 void shape_sources(simulation::named_term& term, scene_settings& settings)
 {
@@ -61,7 +81,13 @@ void shape_sources(simulation::named_term& term, scene_settings& settings)
         first.power_db = 50 - array_gain_db;
         term = { "ideal", {} };
     } else if (term.name == "multi" || term.name == "echo") {
-        merge_emitters(all, term.name == "echo" ? 3 : 0);
+        const double apart = term.values.empty() ? 3 : term.values[0];
+        merge_emitters(
+            all, term.name == "echo" ? static_cast<int>(require_range("echo", apart, 0, 4096)) : 0);
+        term = { "ideal", {} };
+    } else if (term.name == "doppler") {
+        constexpr double car = 20.0 / 48000; // 50 km/h at 434 MHz, in a voice channel
+        add_fading_paths(all, term.values.empty() ? car : term.values[0], settings.seed);
         term = { "ideal", {} };
     } else if (term.name == "duty" && term.values.size() == 1) {
         const double frame_len = settings.frame_samples();

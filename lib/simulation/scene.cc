@@ -15,8 +15,8 @@ struct scene::state {
           samples(hardware.branch(~given.take)),
           bursts(faults, channels, given.frame_samples(), hardware.branch(burst_stream),
                  samples.branch(burst_stream)),
-          radio(faults, channels, given.frame_samples(), given.noise_power,
-                hardware.branch(radio_stream), samples.branch(radio_stream)),
+          radio(faults, given.array.positions_in_wavelengths(), given.frame_samples(),
+                given.noise_power, hardware.branch(radio_stream), samples.branch(radio_stream)),
           block(channels + given.emitters.size(), simulation::block_samples), next(radio.latency())
     {
         for (int i = 0; i < static_cast<int>(given.emitters.size()); ++i) {

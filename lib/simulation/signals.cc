@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "signals.h"
 
+#include "common/windowed_sinc.h"
 #include "simd/dispatch.h"
 
 #include <algorithm>
@@ -38,15 +39,15 @@ std::vector<float> unit_energy_taps(int half_length, Shape shape)
     return taps;
 }
 
-std::vector<float> windowed_sinc(double bandwidth, double delay)
+//! Seeds stand for their samples, so the simulator keeps to its own window.
+std::vector<float> blackman_sinc(double bandwidth, double delay)
 {
     constexpr int lobes_each_side = 20;
     const auto half_length = static_cast<int>(std::ceil(lobes_each_side / bandwidth));
     return unit_energy_taps(half_length, [=](int t) {
-        const double x = pi * bandwidth * (t - delay);
         const double edge = pi * (t - delay) / (half_length + 1);
         const double blackman = 0.42 + 0.5 * std::cos(edge) + 0.08 * std::cos(2 * edge);
-        return blackman * (x == 0 ? 1 : std::sin(x) / x);
+        return blackman * sinc(bandwidth * (t - delay));
     });
 }
 
@@ -79,6 +80,13 @@ cdouble random_source::gaussian()
     return radius * phasor();
 }
 
+sample random_source::qpsk_symbol()
+{
+    const float rail = std::sqrt(0.5F);
+    const std::uint64_t word = bits();
+    return { (word & 1) != 0 ? rail : -rail, (word & 2) != 0 ? rail : -rail };
+}
+
 void random_source::fill_gaussian(cvector& vector)
 {
     for (cdouble& entry : vector)
@@ -100,12 +108,12 @@ void add_scaled(const sample* in, cdouble gain, sample* out, std::size_t count)
 
 std::vector<float> low_pass_taps(double bandwidth)
 {
-    return bandwidth < 1 ? windowed_sinc(bandwidth, 0) : std::vector<float>{ 1 };
+    return bandwidth < 1 ? blackman_sinc(bandwidth, 0) : std::vector<float>{ 1 };
 }
 
 std::vector<float> fractional_delay_taps(double fraction)
 {
-    return fraction != 0 ? windowed_sinc(1, fraction) : std::vector<float>{ 1 };
+    return fraction != 0 ? blackman_sinc(1, fraction) : std::vector<float>{ 1 };
 }
 
 std::vector<float> root_raised_cosine_taps(int samples_per_symbol)

@@ -32,6 +32,7 @@ public:
     double uniform(double lowest = 0, double highest = 1);
     cdouble phasor();
     cdouble gaussian(); //!< circular, of unit power
+    sample qpsk_symbol();
     void fill_gaussian(cvector& vector);
     void fill_gaussian(sample* out, std::size_t count, double amplitude = 1);
 

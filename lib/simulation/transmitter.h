@@ -29,7 +29,9 @@ public:
 private:
     void add_scatter();
     void aim(std::uint64_t position);
-    void shift_and_gate(std::uint64_t position, sample* block);
+    void shift(std::uint64_t position, sample* block);
+    void gate(std::uint64_t position, sample* block) const;
+    void add_paths(std::uint64_t position, sample_matrix& rows, int first, int count);
 
     emitter d_settings;
     rmatrix d_positions; //!< in wavelengths
@@ -38,10 +40,12 @@ private:
     random_source d_samples; //!< as the modulator got it
     random_source d_fading;
     modulator d_modulator;
-    std::vector<int> d_delays;      //!< the distinct ones, ascending
-    cmatrix d_signatures;           //!< [channels, delays]
-    std::vector<sample> d_history;  //!< ends with the newest block
-    std::vector<sample> d_rotation; //!< the frequency offset over one block
+    std::vector<std::pair<int, double>> d_routes; //!< the distinct delays and Dopplers, ascending
+    cmatrix d_signatures;                         //!< [channels, routes]
+    std::vector<sample> d_shifted;                //!< the block, at one route's Doppler
+    std::vector<sample> d_history;                //!< ends with the newest block
+    std::vector<sample> d_rotation;               //!< the frequency offset over one block
+    double d_rotation_offset = unknown;
     double d_phase;
 };
 

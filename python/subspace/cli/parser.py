@@ -21,6 +21,7 @@ EXAMPLES = {
     "simulate": """
         gr-subspace simulate scene --source -20:10 --source 35:5:qpsk --jammer 60:40
         gr-subspace simulate band --source 10:15:fm,offset=200k,bandwidth=25k,start=0.1s
+        gr-subspace simulate air --busy --impair tuner --array uca:0.25m --channels 5 --rate 2.4M
         gr-subspace simulate quiet --noise-only --impair gain:3,corr:3""",
     "info": """
         gr-subspace info capture.sigmf-meta""",
@@ -153,10 +154,15 @@ def add_simulate(parser: Parser) -> None:
     parser.add_argument("out", metavar="OUTPUT", help="writes OUTPUT.sigmf-meta and -data")
     parser.add_argument("--source", type=values.emitter, action="append", default=[],
                         metavar="AZ[:DB[:WAVEFORM]][,KEY=VALUE...]",
-                        help="an emitter: azimuth, dB over the noise (10), and noise, tone, fm or "
-                        f"qpsk. Keys: {', '.join(values.EMITTER_KEYS)} (default: two sources)")
+                        help="an emitter: azimuth, dB over the noise (10), and noise, tone, fm, "
+                        "qpsk, voice, am, fsk, ook, pulse, chirp or ofdm. "
+                        f"Keys: {', '.join(values.EMITTER_KEYS)} (default: two sources)")
     parser.add_argument("--jammer", type=values.jammer, action="append", dest="source",
                         metavar="AZ[:DB...]", help="the same, at 40 dB and by 8 paths")
+    parser.add_argument("--busy", action="store_true",
+                        help="ten transmitters of all kinds, made for --rate 2.4M")
+    parser.add_argument("--truth", type=Path, metavar="FILE",
+                        help="write one JSON object for each transmission that was sent")
     parser.add_argument("--noise-only", action="store_true", help="no emitters")
     parser.add_argument("--impair", default="", metavar="LIST",
                         help="receiver faults, such as gain:3,dc,col:4")

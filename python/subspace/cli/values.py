@@ -139,12 +139,23 @@ def picture(text: str) -> Path:
     return Path(text)
 
 
+def echoes(text: str) -> list[tuple[float, float, Span]]:
+    """AZ:DB:DELAY[/AZ:DB:DELAY...]."""
+    paths = [path.split(":") for path in text.split("/")]
+    if any(len(path) != 3 for path in paths):
+        raise ArgumentTypeError(f"{text!r} is not a list of echoes such as 70:-6:2us/-110:-9:40")
+    return [(number(azimuth), number(level), moment(delay)) for azimuth, level, delay in paths]
+
+
 # What may follow a source's commas: the keyword of Emitter, and how its value is read.
 EMITTER_KEYS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "elevation": ("elevation_deg", number), "offset": ("offset", signed_hertz),
     "bandwidth": ("bandwidth", hertz), "start": ("start", moment), "duration": ("duration", span),
     "period": ("period", span), "scatter": ("scatter", whole_number),
-    "drift": ("drift_deg", number),
+    "drift": ("drift_deg", number), "scatter-db": ("scatter_db", number),
+    "spread": ("delay_spread", moment), "doppler": ("doppler", signed_hertz),
+    "hops": ("hops", lambda text: [signed_hertz(hop) for hop in text.split("/")]),
+    "sweep": ("sweep", span), "echo": ("echoes", echoes),
 }
 
 

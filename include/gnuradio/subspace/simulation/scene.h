@@ -62,9 +62,13 @@ private:
 
 //! A test scene for counting: `sources` noise-like emitters on random orthogonal signatures, each
 //! `snr_db` over one channel's noise in total. `names` holds impairments, and also "ideal",
-//! "range", "multi", "echo", "duty:M", "fade", "iq:DB" and "q8:LSB:DB", which change the sources.
-//! The true count is the number of emitters, except that "echo" has one per arrival.
+//! "range", "multi", "echo:D", "doppler:F", "duty:M", "fade", "iq:DB" and "q8:LSB:DB", which change
+//! the sources. The true count is the number of emitters.
 scene_settings scenario(const std::string& names, int channels, int sources, std::uint64_t seed,
                         double snr_db = 10, int frame_len = 0);
+
+//! Ten transmitters of all kinds, of 0 to 45 dB, with the times and widths that they would have at
+//! 2.4 MS/s. The seed varies their bearings, frequencies and starts.
+std::vector<emitter> busy_band(std::uint64_t seed);
 
 } // namespace gr::subspace
