@@ -27,7 +27,7 @@ void signature_memory::update(const measured_window& window, int count,
     if (statistics.size() == 1) {
         model.heard = statistics[0];
     } else {
-        pooled_statistics pool(window.channels());
+        pooled_statistics& pool = d_pool ? *d_pool : d_pool.emplace(window.channels());
         for (const int frame : window.usable)
             pool.add(statistics[frame]);
         model.heard = pool.take();

@@ -34,6 +34,7 @@ private:
     std::vector<const known_signature*> d_chosen;
     std::uint64_t d_window = 0;
     std::optional<noise_model> d_model;
+    std::optional<pooled_statistics> d_pool;
     subspace_splitter d_splitter;
     cmatrix d_columns;
     cvector d_rest;

@@ -8,16 +8,19 @@ from gnuradio.subspace import Array, find_sources
 from .jammed import (SCENARIOS, Matrix, Scenario, Trial, gaussian, score, smoothed_music,
                      wanted_paths, whitened_music)
 from .tables import scaled, table
+from .trust import through_recovery
 
 Method = Callable[[Trial], list[float]]
 
 
-def trained(trial: Trial) -> list[float]:
-    return wanted_paths(find_sources(trial.samples(), Array.ula(trial.elements), trial.training()))
+def trained(trial: Trial, with_training: bool = True) -> list[float]:
+    (result,) = through_recovery(trial.samples(), Array.ula(trial.elements), frame_len=100, frames=1,
+                                 training=trial.training() if with_training else None)
+    return wanted_paths(result)
 
 
 def blind(trial: Trial) -> list[float]:
-    return wanted_paths(find_sources(trial.samples(), Array.ula(trial.elements)))
+    return trained(trial, False)
 
 
 def music(trial: Trial) -> list[float]:

@@ -60,7 +60,8 @@ SCENES = {
     "random phases and scatter": (few, lambda *scene: random_phases(*scene[:2], scatter(*scene))),
     "n to n + 2 emitters": (lambda n: (n, n + 2), lambda random, array, signatures: signatures),
     "calibrated, mismatch of -20 dB": (few, mismatch),
-    "calibrated, scatter 6 dB under the direct path": (lambda n: (1, 2), scatter),
+    "calibrated, scatter 6 dB under the direct path": (lambda n: (1, 1), scatter),
+    "the same, with two emitters": (lambda n: (2, 2), scatter),
 }
 
 

@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/subspace/types.h>
+
+#include <random>
+
+namespace gr::subspace {
+
+//! Seeded complex Gaussians of unit variance.
+class gaussians
+{
+public:
+    explicit gaussians(unsigned seed) : d_engine(seed) {}
+
+    cmatrix operator()(Eigen::Index rows, Eigen::Index columns = 1)
+    {
+        cmatrix drawn(rows, columns);
+        for (cdouble& entry : drawn.reshaped())
+            entry = { d_normal(d_engine), d_normal(d_engine) };
+        return drawn;
+    }
+
+private:
+    std::mt19937 d_engine;
+    std::normal_distribution<double> d_normal{ 0, std::sqrt(0.5) };
+};
+
+//! 1 for vectors along each other, and 0 for orthogonal ones.
+inline double likeness(const cvector& a, const cvector& b)
+{
+    return std::norm(a.dot(b)) / (a.squaredNorm() * b.squaredNorm());
+}
+
+} // namespace gr::subspace
