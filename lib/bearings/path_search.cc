@@ -270,6 +270,7 @@ void path_search::describe(path_fit& fit, bearing& found)
     }
     found.epsilon = fit.epsilon();
     found.misfit = std::min(1.0, fit.left().residual / fit.energy());
+    found.mismatch = found.misfit / fit.left().freedom;
     found.clean = fit.is_clean();
 }
 

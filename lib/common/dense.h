@@ -42,6 +42,12 @@ void make_unit(Vector&& vector)
         vector *= 1 / length;
 }
 
+//! 1 for vectors along each other, and 0 for orthogonal ones.
+inline double likeness(const cvector& a, const cvector& b)
+{
+    return std::norm(a.dot(b)) / (a.squaredNorm() * b.squaredNorm());
+}
+
 //! A step of Gram-Schmidt: the columns before `column` must be orthonormal already.
 void orthonormalise(cmatrix& basis, int column);
 

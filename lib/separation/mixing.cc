@@ -5,8 +5,7 @@
 
 namespace gr::subspace {
 
-// t = diag(snr)^-1/2 G^H h. Returns the energy that h has outside the subspace. As much error lies
-// inside it, where it would swamp the weak dimensions: those shrink.
+// t = diag(snr)^-1/2 G^H h. As much error lies inside the subspace as outside it, where it would swamp the weak dimensions: those shrink.
 double mixing::locate(matrix_in signature, cvector& column)
 {
     constexpr double safety = 30; // weak dimensions matter most to the weights
@@ -58,30 +57,29 @@ void mixing::start(const noise_model& model, bool with_waveforms)
         j += is_new(0.5 / rank());
     }
     d_start = d_columns;
+    d_start_doubts = d_doubts;
 }
 
-bool mixing::continue_from(const std::vector<resolved_emitter>& emitters)
+bool mixing::adopt(int j, matrix_in column)
 {
-    constexpr double largest_drift = 0.1; // share of a signature that may leave the subspace
     constexpr double same_column = 0.8;
-    d_old_doubts = d_doubts;
-    for (int j = d_model->trained_rank; j < rank(); ++j) {
-        d_work = emitters[j].signature * std::sqrt(emitters[j].power);
-        if (!(locate(d_work, d_column) < largest_drift * d_work.squaredNorm()))
+    for (int k = 0; k < j; ++k)
+        if (std::norm(d_columns.col(k).dot(column.col(0))) > 1 - same_column)
             return false;
-        d_columns.col(j) = d_column;
-        d_doubts(j) = 1;
-        for (int k = 0; k < rank(); ++k)
-            if (d_old_doubts(k) < 1 && std::norm(d_start.col(k).dot(d_column)) > same_column) {
-                d_columns.col(j) = d_start.col(k);
-                d_doubts(j) = std::exchange(d_old_doubts(k), 1);
-            }
-        for (int k = 0; k < j; ++k)
-            if (std::norm(d_columns.col(k).dot(d_columns.col(j))) > 1 - same_column)
-                return false;
-    }
+    d_columns.col(j) = column;
+    d_doubts(j) = 1;
+    for (int k = 0; k < rank(); ++k)
+        if (d_start_doubts(k) < 1 && std::norm(d_start.col(k).dot(column.col(0))) > same_column) {
+            d_columns.col(j) = d_start.col(k);
+            d_doubts(j) = std::exchange(d_start_doubts(k), 1);
+        }
+    return true;
+}
+
+bool mixing::finish_adopting()
+{
     d_start = d_columns;
-    return d_old_doubts.minCoeff() == 1;
+    return d_start_doubts.minCoeff() == 1;
 }
 
 const cmatrix& mixing::signatures()

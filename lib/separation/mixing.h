@@ -16,9 +16,15 @@ public:
     //! the eigenvectors that remain, the weakest first.
     void start(const noise_model& model, bool with_waveforms);
 
-    //! Orders the columns as these emitters, and takes theirs where nothing better is known. False
-    //! if they are not those of the subspace.
-    bool continue_from(const std::vector<resolved_emitter>& emitters);
+    //! Makes `column` that of a signature, and returns the energy that this has outside the subspace.
+    double locate(matrix_in signature, cvector& column);
+
+    //! Makes column j that of an emitter known from earlier, or the like one that the waveforms
+    //! gave. False, and no change, if it is not independent of those before it.
+    bool adopt(int j, matrix_in column);
+
+    //! Once all are adopted. False if they leave out one that the waveforms gave.
+    bool finish_adopting();
 
     //! Takes back all that has been changed since then.
     void revert() { d_columns = d_start; }
@@ -43,13 +49,11 @@ public:
     void finish(std::vector<resolved_emitter>& emitters);
 
 private:
-    double locate(matrix_in signature, cvector& column);
-
     const noise_model* d_model = nullptr;
     double d_elements = 0;
     cmatrix d_columns, d_start; //!< [rank, rank]
     cmatrix d_signatures;       //!< [n, rank]
-    rvector d_doubts, d_errors, d_old_doubts;
+    rvector d_doubts, d_errors, d_start_doubts;
     cmatrix d_overlap, d_kept, d_work;
     rmatrix d_leak_variance;
     cvector d_column, d_rest;

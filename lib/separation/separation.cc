@@ -7,9 +7,6 @@ namespace gr::subspace {
 
 namespace {
 
-//! A fresh solution every so often costs little, and bounds how long a poor one could last.
-constexpr int windows_between_searches = 64;
-
 //! An emitter far above the others is mostly noise to them, and its lesser paths cost much time.
 constexpr int paths_of_a_jammer = 3;
 constexpr double jammer_ratio = 100;
@@ -21,11 +18,8 @@ constexpr double largest_overlap = 0.4;
 
 std::vector<resolved_emitter>& separation::run(const noise_model& model, manifold* array)
 {
-    const bool same_shape =
-        static_cast<int>(d_emitters.size()) == model.rank && d_last_trained == model.trained_rank;
     d_model = &model;
     d_array = array;
-    d_last_trained = trained();
     d_emitters.resize(rank());
     if (rank() == 0)
         return d_emitters;
@@ -34,17 +28,18 @@ std::vector<resolved_emitter>& separation::run(const noise_model& model, manifol
         d_emitters[j].calibration = {};
     }
     d_mixing.start(model, true);
-    if (array != nullptr)
-        explain(same_shape);
+    const bool searched = array == nullptr || explain();
     d_mixing.finish(d_emitters);
+    d_memory.remember(d_emitters, trained(), searched);
     return d_emitters;
 }
 
-void separation::explain(bool same_shape)
+// Returns whether it had to search for the paths.
+bool separation::explain()
 {
     d_others.resize(d_array->size(), rank() - 1 + d_model->heard.ghost_count);
     d_absorbed.resize(rank());
-    const bool followed = same_shape && d_warm_windows > 0 && follow();
+    const bool followed = follow();
     if (!followed) {
         d_most_paths = max_paths;
         solve_afresh(true);
@@ -52,12 +47,7 @@ void separation::explain(bool same_shape)
             d_most_paths = 1;
             solve_afresh(false);
         }
-        d_references.clear();
-        for (const resolved_emitter& emitter : d_emitters)
-            d_references.push_back(
-                { emitter.way.misfit, emitter.has_bearing() ? emitter.way.shares.back() : 0 });
     }
-    d_warm_windows = followed ? d_warm_windows - 1 : windows_between_searches;
     polish_jointly();
     d_mixing.decorrelate();
 
@@ -70,6 +60,7 @@ void separation::explain(bool same_shape)
     // A geometry that the signatures speak against has no say in them.
     if (judge_calibration(evidence.nats(), false) == distrust::phases_misfit)
         d_mixing.revert();
+    return !followed;
 }
 
 double separation::sampling(int j)
@@ -208,26 +199,17 @@ bool separation::two_share_their_paths() const
     return false;
 }
 
-// Refits the last window's emitters. False if the scene has changed by more than a drift.
+// Refits known emitters. False if they are not those of the window, give or take a drift.
 bool separation::follow()
 {
-    constexpr double steady = 1.5; // the most by which a misfit or a path's power changes by chance
-    if (!d_mixing.continue_from(d_emitters))
+    if (!d_memory.recall(d_mixing, trained(), d_emitters))
         return false;
-    for (int j = trained(); j < rank(); ++j) {
-        const bearing& way = d_emitters[j].way;
-        if (way.paths.empty())
-            return false;
-        d_mixing.set_error(j, way.epsilon);
-    }
+    for (int j = trained(); j < rank(); ++j)
+        d_mixing.set_error(j, d_emitters[j].way.epsilon);
     d_mixing.decorrelate();
     for (int j = trained(); j < rank(); ++j) {
         refit(j);
-        const bearing& way = d_emitters[j].way;
-        const double change = way.misfit / d_references[j].misfit;
-        if (!d_fit.is_clean(steady) && !(change < steady && change > 1 / steady))
-            return false;
-        if (way.paths.size() > 1 && way.shares.back() * steady < d_references[j].weakest_path)
+        if (!d_memory.still_holds(j, d_emitters[j].way))
             return false;
     }
     return true;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "mixing.h"
+#include "emitter_memory.h"
 
 namespace gr::subspace {
 
@@ -9,8 +9,7 @@ namespace gr::subspace {
 //!
 //! The waveforms give the signatures as far as they can. CoNo-SBL then explains each by paths, with
 //! what the others may still leak into it as noise, and takes out the leaks that it finds. What no
-//! path explains, such as a multipath jammer, gets the columns that remain. A steady scene starts
-//! from the last window's answer.
+//! path explains, such as a multipath jammer, gets the columns that remain. Emitters that are known already are only refitted.
 class separation
 {
 public:
@@ -18,17 +17,12 @@ public:
     std::vector<resolved_emitter>& run(const noise_model& model, manifold* array);
 
     //! Makes the next window start afresh.
-    void forget() { d_warm_windows = 0; }
+    void forget() { d_memory.forget(); }
 
 private:
-    struct reference {
-        double misfit;
-        double weakest_path;
-    };
-
     int rank() const { return d_model->rank; }
     int trained() const { return d_model->trained_rank; }
-    void explain(bool same_shape);
+    bool explain();
     double sampling(int j);
     const cmatrix& gather(int j, int left_out);
     void pose(int j, int left_out = 0);
@@ -44,9 +38,7 @@ private:
     const noise_model* d_model = nullptr;
     manifold* d_array = nullptr;
     std::vector<resolved_emitter> d_emitters;
-    std::vector<reference> d_references; //!< from the last fresh solution
-    int d_warm_windows = 0;              //!< that may still follow it
-    int d_last_trained = 0;
+    emitter_memory d_memory;
     int d_most_paths = max_paths;
 
     mixing d_mixing;

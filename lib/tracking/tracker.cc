@@ -29,18 +29,14 @@ void tracker::match(const std::vector<resolved_emitter*>& emitters, const manifo
     d_likeness.clear();
     for (const resolved_emitter* emitter : emitters)
         for (const track& known : d_tracks) {
-            const double overlap =
-                std::norm(known.signature.dot(emitter->signature)) /
-                (known.signature.squaredNorm() * emitter->signature.squaredNorm());
-            double likeness = overlap;
+            double alike = likeness(known.signature, emitter->signature);
             if (known.direction && emitter->has_bearing() && !known.interferer) {
                 const double beams =
                     array->beams_between(*known.direction, emitter->way.direction());
-                likeness =
-                    std::max(overlap, 0.85 * (1 - emitter->way.misfit) * (1 - beams * beams / 2));
+                alike = std::max(alike, 0.85 * (1 - emitter->way.misfit) * (1 - beams * beams / 2));
             }
             const double least = known.absent > 0 ? least_likeness_after_absence : least_likeness;
-            d_likeness.push_back(likeness > least ? likeness - 1e-3 * (known.absent > 0) : 0);
+            d_likeness.push_back(alike > least ? alike - 1e-3 * (known.absent > 0) : 0);
         }
     d_track_of.assign(emitters.size(), -1);
     while (!d_likeness.empty()) {

@@ -26,10 +26,4 @@ private:
     std::normal_distribution<double> d_normal{ 0, std::sqrt(0.5) };
 };
 
-//! 1 for vectors along each other, and 0 for orthogonal ones.
-inline double likeness(const cvector& a, const cvector& b)
-{
-    return std::norm(a.dot(b)) / (a.squaredNorm() * b.squaredNorm());
-}
-
 } // namespace gr::subspace

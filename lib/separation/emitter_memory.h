@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "mixing.h"
+
+namespace gr::subspace {
+
+//! The emitters whose paths were searched for lately. One that stays, or returns, need only have
+//! its paths refitted.
+class emitter_memory
+{
+public:
+    //! Starts a window. True if known emitters fill its subspace: then they are `emitters`, and the
+    //! columns of `mixed` beyond the `trained` ones.
+    bool recall(mixing& mixed, int trained, std::vector<resolved_emitter>& emitters);
+
+    //! Whether recalled emitter j, refitted, is as its search left it but for a drift.
+    bool still_holds(int j, const bearing& way) const;
+
+    //! Keeps a window's finished emitters, whose paths were `searched` for or else recalled.
+    void remember(const std::vector<resolved_emitter>& emitters, int trained, bool searched);
+
+    void forget() { d_known.clear(); }
+
+private:
+    struct known_emitter {
+        cvector response; //!< times its amplitude
+        bearing way;
+        double mismatch; //!< this and the next are as the search found them
+        double weakest_path;
+        int age;
+    };
+
+    std::vector<known_emitter> d_known;
+    std::vector<std::pair<double, int>> d_ranking;
+    std::vector<int> d_chosen; //!< for each emitter, its place in d_known
+    cmatrix d_columns;
+    cvector d_column;
+};
+
+} // namespace gr::subspace
