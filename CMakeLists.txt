@@ -35,7 +35,8 @@ find_package(LibArchive REQUIRED)
 find_package(FFTW3f REQUIRED) # by GNU Radio's module, which knows whether it has threads
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(FILE_FORMATS REQUIRED IMPORTED_TARGET sndfile matio)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET sndfile matio pugixml geographiclib)
+pkg_check_modules(HTTPLIB IMPORTED_TARGET cpp-httplib) # where it is not a header alone
 include(GNUInstallDirs)
 
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")

@@ -17,7 +17,7 @@ parameters:
   hide: ${ 'none' if shape in ('ula', 'uca') else 'all' }
 - id: length
   label: ${ 'Radius' if shape == 'uca' else 'Spacing' }
-  dtype: real
+  dtype: raw  # as a real, 0.25 would be shown as 250m
   default: '0.5'
   hide: ${ 'none' if shape in ('ula', 'uca') else 'all' }
 - id: positions

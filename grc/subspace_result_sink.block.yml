@@ -31,11 +31,16 @@ parameters:
   options: ['True', 'False']
   option_labels: ['Yes', 'No']
   hide: ${ 'part' if path == '-' else 'none' }
+- id: place
+  label: Station Block
+  dtype: raw
+  default: None
+  hide: ${ 'none' if place else 'part' }
 - id: station
   label: Station
   dtype: string
   default: NOCALL
-  hide: ${ 'none' if format == 'kraken' else 'all' }
+  hide: ${ 'none' if format == 'kraken' and not place else 'all' }
 - id: array_type
   label: Array Type
   dtype: enum
@@ -47,17 +52,17 @@ parameters:
   label: Latitude (degrees)
   dtype: real
   default: '0'
-  hide: ${ 'none' if format == 'kraken' else 'all' }
+  hide: ${ 'none' if format == 'kraken' and not place else 'all' }
 - id: longitude
   label: Longitude (degrees)
   dtype: real
   default: '0'
-  hide: ${ 'none' if format == 'kraken' else 'all' }
+  hide: ${ 'none' if format == 'kraken' and not place else 'all' }
 - id: heading
   label: Heading (degrees)
   dtype: real
   default: '0'
-  hide: ${ 'none' if format == 'kraken' else 'all' }
+  hide: ${ 'none' if format == 'kraken' and not place else 'all' }
 
 inputs:
 - label: items
@@ -76,12 +81,23 @@ templates:
   imports: from gnuradio import subspace
   make: |-
     subspace.result_sink(${channels}, '${kind}', ${path}, '${format}', ${overwrite})
+    % if str(place) == 'None':
     self.${id}.set_station(${station}, '${array_type}', ${latitude}, ${longitude}, ${heading})
+    % else:
+    self.${id}.set_station(${place}, '${array_type}')
+    % endif
   callbacks:
-  - set_station(${station}, '${array_type}', ${latitude}, ${longitude}, ${heading})
+  - |-
+    % if str(place) == 'None':
+    set_station(${station}, '${array_type}', ${latitude}, ${longitude}, ${heading})
+    % else:
+    set_station(${place}, '${array_type}')
+    % endif
 
 documentation: |-
   Writes the items of Recovery or of Sensing as they arrive. If the connection is red, check that Input From and Channels match that block.
+
+  Station Block: the ID of a Station, for positions and true bearings in every format.
 
   An error, such as a full disk, ends the flowgraph and leaves whole lines.
 

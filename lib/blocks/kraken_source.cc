@@ -2,7 +2,6 @@
 #include "attempt.h"
 #include "capture_tags.h"
 #include "io/files.h"
-#include "io/numbers.h"
 #include "io/tag_json.h"
 #include "io/unpack.h"
 #include "radio/heimdall_client.h"
@@ -151,26 +150,10 @@ private:
 
 kraken_settings kraken_settings::at(std::string address)
 {
-    const std::string given = address;
-    if (address.rfind("kraken://", 0) == 0)
-        address.erase(0, 9);
-    if (!address.empty() && address.back() == '/')
-        address.pop_back();
+    const network_address parsed = parse_address(std::move(address), "kraken");
     kraken_settings settings;
-    const std::size_t colon = address.rfind(':');
-    if (colon != std::string::npos && (address.find(':') == colon || address[colon - 1] == ']')) {
-        const double port = parse_number(address.substr(colon + 1)).value_or(0);
-        if (!(port >= 1 && port <= 65535) || port != std::floor(port))
-            refuse("address is ", quote(given), ", but its port must be from 1 to 65535");
-        settings.port = static_cast<int>(port);
-        address.erase(colon);
-    }
-    if (address.size() > 1 && address.front() == '[' && address.back() == ']')
-        address = address.substr(1, address.size() - 2);
-    if (address.find_first_of("/ @") != std::string::npos)
-        refuse("address is ", quote(given), ", but must be kraken://HOST or kraken://HOST:PORT");
-    if (!address.empty())
-        settings.host = address;
+    settings.host = parsed.host;
+    settings.port = parsed.port;
     return settings;
 }
 

@@ -33,6 +33,8 @@ public:
         d_metadata.add_capture({ 0, frequency_hz, sample_rate });
     }
 
+    void set_station(const station& from) override { d_metadata.set_station(from); }
+
     bool start() override
     {
         // An unlock empties GNU Radio's buffers.

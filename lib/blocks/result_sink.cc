@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "attempt.h"
+#include "field/kraken_formats.h"
+#include "field/station_keys.h"
 #include "io/files.h"
 #include "io/occupancy_annotations.h"
+#include "io/report_json.h"
 #include "io/result_tables.h"
 
 #include <gnuradio/io_signature.h>
 #include <gnuradio/subspace/io/report.h>
 #include <gnuradio/subspace/sensing/settings.h>
+
+#include <utility>
 
 namespace gr::subspace {
 
@@ -28,23 +33,25 @@ public:
           d_kind(kind), d_format(format), d_path(std::move(path)), d_result(channels),
           d_annotations(channels)
     {
-        if (format == result_format::csv)
-            append_csv_header(kind, d_lines);
     }
 
-    void set_station(const kraken_station& station) override
+    void set_station(const station& from, const std::string& array_type) override
     {
-        // The app's reader knows no quoting.
-        for (const std::string& field : { station.id, station.array_type })
-            if (field.empty() || field != printable(field) || field.find_first_of("=+-@") == 0 ||
-                field.find_first_of(",\"") != std::string::npos)
-                refuse("station or array_type is ", quote(field), ", but must be plain ASCII ",
-                       "without commas or quotes, and must not start with =, +, - or @");
-        require_range("latitude", station.latitude, -90, 90);
-        require_range("longitude", station.longitude, -180, 180);
-        require_range("heading_deg", station.heading_deg, -360, 360);
         const std::lock_guard lock(d_mutex);
-        d_station = station;
+        d_array_type = checked_array_type(array_type);
+        d_station = from;
+        d_annotations.set_station(from);
+    }
+
+    bool start() override
+    {
+        const std::lock_guard lock(d_mutex);
+        if (d_format == result_format::csv && !std::exchange(d_has_header, true)) {
+            append_csv_header(d_kind, d_lines);
+            d_station_columns = has_station();
+            d_lines.insert(d_lines.size() - 1, d_station_columns ? station_columns : "");
+        }
+        return true;
     }
 
     int work(int noutput_items, gr_vector_const_void_star& in,
@@ -84,17 +91,62 @@ private:
         read_item(item, result);
         switch (d_format) {
         case result_format::jsonl:
-            (d_lines += to_json(result)) += '\n';
+            add_json(json_of(result));
             break;
         case result_format::csv:
-            append_csv(result, d_lines);
+            add_rows(result);
             break;
         case result_format::kraken:
-            append_kraken_csv(d_result, d_station, d_lines);
+            add_kraken_lines(view_of(d_result));
             break;
         case result_format::sigmf:
             d_annotations.add(d_result.sensed);
         }
+    }
+
+    bool has_station() const { return d_station.placed() || d_station.id() != station().id(); }
+
+    place place_of_result() const
+    {
+        const extent& span = d_result.sensed.span;
+        return d_station.at(span.time_s, static_cast<double>(span.sample_count) / span.sample_rate);
+    }
+
+    void add_json(output_json object)
+    {
+        if (has_station())
+            add_station_keys(object, d_station.id(), place_of_result());
+        (d_lines += object.dump()) += '\n';
+    }
+
+    template <class Result>
+    void add_rows(const Result& result)
+    {
+        if (!d_station_columns)
+            return append_csv(result, d_lines);
+        std::string rows;
+        append_csv(result, rows);
+        const place where = place_of_result();
+        std::vector<sighting> sources = view_of(d_result).sightings;
+        sources.resize(std::max<std::size_t>(sources.size(), 1));
+        std::istringstream lines(rows);
+        for (const sighting& seen : sources) {
+            std::getline(lines, rows);
+            d_lines +=
+                rows +
+                station_cells(d_station.id(), where, seen.azimuth_deg, seen.other_azimuths_deg) +
+                '\n';
+        }
+    }
+
+    void add_kraken_lines(air_view view)
+    {
+        auto& all = view.sightings;
+        all.erase(std::remove_if(all.begin(), all.end(),
+                                 [&](const sighting& seen) { return !d_pace.admits(view, seen); }),
+                  all.end());
+        for (const kraken_report& report : kraken_reports(view, d_station))
+            d_lines += kraken_line(report, d_station.id(), d_array_type);
     }
 
     //! The file is touched only once the flowgraph runs.
@@ -113,13 +165,25 @@ private:
     const std::string d_path;
     std::mutex d_mutex;
     recovery_result d_result;
-    kraken_station d_station;
+    station d_station;
+    std::string d_array_type = "UCA";
+    kraken_pace d_pace;
+    bool d_has_header = false;
+    bool d_station_columns = false;
     occupancy_annotations d_annotations;
     std::optional<output_file> d_file;
     std::string d_lines;
 };
 
 } // namespace
+
+void result_sink::set_station(const kraken_station& fixed)
+{
+    const bool nowhere = fixed.latitude == 0 && fixed.longitude == 0 && fixed.heading_deg == 0;
+    set_station(nowhere ? station(fixed.id)
+                        : station(fixed.id, fixed.latitude, fixed.longitude, fixed.heading_deg),
+                fixed.array_type);
+}
 
 result_sink::sptr result_sink::make(int channels, result_kind kind, const std::string& path,
                                     result_format format, bool overwrite)

@@ -14,6 +14,8 @@ class occupancy_annotations
 public:
     explicit occupancy_annotations(int channels) : d_metadata(channels, std::nullopt, true) {}
 
+    void set_station(const station& from) { d_metadata.set_station(from); }
+
     //! Throws once the metadata is full.
     void add(const decision& sensed);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "json.h"
+#include "report_json.h"
 
 #include <gnuradio/subspace/io/report.h>
 
@@ -160,6 +160,8 @@ output_json result_object(const Result& result)
 
 } // namespace
 
+output_json json_of(const decision& result) { return result_object(result); }
+output_json json_of(const recovery_result& result) { return result_object(result); }
 std::string to_json(const decision& result) { return result_object(result).dump(); }
 std::string to_json(const recovery_result& result) { return result_object(result).dump(); }
 pmt::pmt_t to_pmt(const decision& result) { return json_to_pmt(result_object(result)); }

@@ -2,7 +2,6 @@
 #include "result_tables.h"
 
 #include <gnuradio/subspace/io/report.h>
-#include <gnuradio/subspace/io/timestamp.h>
 
 #include <spdlog/fmt/fmt.h>
 
@@ -68,40 +67,6 @@ void append_csv(const recovery_result& result, std::string& out)
             out += ",,,,,,,";
         fmt::format_to(std::back_inserter(out), ",{}\n", result.sensed.full);
     }
-}
-
-void append_kraken_csv(const recovery_result& result, const kraken_station& station,
-                       std::string& out)
-{
-    if (result.source_count <= 0 || result.sources[0].path_count == 0)
-        return;
-    const extent& span = result.sensed.span;
-    const auto& spectrum = result.spectrum_db;
-    const auto [lowest, highest] = std::minmax_element(spectrum.begin(), spectrum.end());
-    double mean_over_peak = 0;
-    for (const float level_db : spectrum)
-        mean_over_peak += std::pow(10, (level_db - *highest) / 10) / spectrum_points;
-    const double confidence_db =
-        span.untrusted == distrust::none ? -10 * std::log10(mean_over_peak) : 0;
-
-    constexpr double year_2001 = 1e9; // an earlier time is a radio's own clock, not Unix time
-    const double duration_s =
-        span.sample_rate > 0 ? static_cast<double>(span.sample_count) / span.sample_rate : 0;
-    const double end_s =
-        span.time_s > year_2001 ? span.time_s + duration_s : timestamp::now().in_seconds();
-    const source& strongest = result.sources[0];
-    fmt::format_to(std::back_inserter(out),
-                   "{0:.0f}, {1}, {2:.2f}, {3:.2f}, {4:.0f}, {5}, {6:.0f}, {7}, {8}, {9}, {10}, "
-                   "{10}, GPS, R, R, R, R",
-                   1000 * end_s, (std::lround(strongest.azimuth_deg) + 360) % 360, confidence_db,
-                   strongest.power_db, span.frequency_hz > 0 ? span.frequency_hz : 0,
-                   station.array_type, 1000 * duration_s, station.id, station.latitude,
-                   station.longitude, station.heading_deg);
-    // The bearing is clockwise, but the lobe runs counter-clockwise.
-    for (int angle = 0; angle < spectrum_points; ++angle)
-        fmt::format_to(std::back_inserter(out), ", {:.2f}",
-                       spectrum[(spectrum_points - angle) % spectrum_points] - *lowest);
-    out += " \n";
 }
 
 } // namespace gr::subspace

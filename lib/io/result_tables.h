@@ -13,8 +13,4 @@ void append_csv_header(result_kind kind, std::string& out);
 void append_csv(const decision& sensed, std::string& out);
 void append_csv(const recovery_result& result, std::string& out);
 
-//! A line for the strongest source, if there is one.
-void append_kraken_csv(const recovery_result& result, const kraken_station& station,
-                       std::string& out);
-
 } // namespace gr::subspace

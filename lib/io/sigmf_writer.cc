@@ -8,8 +8,15 @@
 namespace gr::subspace {
 
 sigmf_writer::sigmf_writer(int channels, std::optional<antenna_array> array, bool metadata_only)
-    : d_channels(channels), d_array(std::move(array)), d_metadata_only(metadata_only), d_captures(1)
+    : d_channels(channels), d_array(std::move(array)), d_metadata_only(metadata_only),
+      d_captures(1), d_places(1)
 {
+}
+
+void sigmf_writer::set_station(const station& from)
+{
+    d_station = from;
+    d_places.back() = from.at(unknown);
 }
 
 void sigmf_writer::add_capture(const capture& change)
@@ -30,6 +37,8 @@ void sigmf_writer::add_capture(const capture& change)
         now.time = change.time;
     if (!change.gap.empty())
         now.gap = change.gap;
+    d_places.resize(d_captures.size());
+    d_places.back() = d_station.at(now.time ? now.time->in_seconds() : unknown);
 }
 
 void sigmf_writer::add_annotation(output_json annotation)
@@ -45,6 +54,12 @@ output_json sigmf_writer::capture_json(const capture& segment, const output_json
         json["core:datetime"] = segment.time->datetime();
     if (!segment.gap.empty())
         json["subspace:gap"] = segment.gap;
+    if (const place& where = d_places[&segment - d_captures.data()]; where.has_fix()) {
+        json["core:geolocation"] = {
+            { "type", "Point" }, { "coordinates", { where.longitude_deg, where.latitude_deg } }
+        };
+        set_if_known(json, "subspace:heading", where.heading_deg);
+    }
     // No value carries over from one capture to the next.
     if (segment.sample_rate != d_captures[0].sample_rate ||
         (&segment != d_captures.data() && segment.sample_rate != (&segment - 1)->sample_rate))
@@ -72,7 +87,7 @@ output_json sigmf_writer::geometry_json() const
 
 bool sigmf_writer::full() const
 {
-    const std::size_t capture_weight = 1 + (d_array ? d_channels / 2 : 0); // with its geometry
+    const std::size_t capture_weight = 1 + d_station.placed() + (d_array ? d_channels / 2 : 0);
     return d_captures.size() * capture_weight + d_annotations.size() >= max_entries;
 }
 
@@ -86,6 +101,8 @@ void sigmf_writer::save(const std::string& path)
                            { "core:num_channels", d_channels },
                            { "core:recorder", "gr-subspace" } };
     set_if_known(global, "core:sample_rate", d_captures[0].sample_rate);
+    if (d_station.placed())
+        global["subspace:station"] = d_station.id();
     if (d_metadata_only)
         global["core:metadata_only"] = true;
     global["core:extensions"].push_back(extension("subspace", "1.0.0"));

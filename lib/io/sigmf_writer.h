@@ -3,6 +3,7 @@
 
 #include "json.h"
 
+#include <gnuradio/subspace/field/station.h>
 #include <gnuradio/subspace/io/recording.h>
 
 namespace gr::subspace {
@@ -15,6 +16,8 @@ public:
     static constexpr std::size_t max_entries = 200'000;
 
     sigmf_writer(int channels, std::optional<antenna_array> array, bool metadata_only);
+
+    void set_station(const station& from);
 
     //! In order. What is known in it is merged into a capture at the same sample.
     void add_capture(const capture& change);
@@ -35,6 +38,8 @@ private:
     std::optional<antenna_array> d_array;
     bool d_metadata_only;
     std::vector<capture> d_captures; //!< each with the frequency and rate in force
+    std::vector<place> d_places;     //!< of the station, at each capture
+    station d_station;
     output_json::array_t d_annotations;
 };
 

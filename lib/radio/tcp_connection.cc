@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tcp_connection.h"
 
+#include "io/files.h"
+#include "io/numbers.h"
+
 #include <utility> // Boost.Asio 1.74 needs it first
 
 #include <boost/asio/connect.hpp>
@@ -16,6 +19,32 @@ namespace gr::subspace {
 
 namespace asio = boost::asio;
 using asio::ip::tcp;
+
+network_address parse_address(std::string address, const std::string& scheme, int lowest_port)
+{
+    const std::string given = address;
+    if (address.rfind(scheme + "://", 0) == 0)
+        address.erase(0, scheme.size() + 3);
+    if (!address.empty() && address.back() == '/')
+        address.pop_back();
+    network_address parsed;
+    const std::size_t colon = address.rfind(':');
+    if (colon != std::string::npos && (address.find(':') == colon || address[colon - 1] == ']')) {
+        const double port = parse_number(address.substr(colon + 1)).value_or(-1);
+        if (!(port >= lowest_port && port <= 65535) || port != std::floor(port))
+            refuse("address is ", quote(given), ", but its port must be from 1 to 65535");
+        parsed.port = static_cast<int>(port);
+        address.erase(colon);
+    }
+    if (address.size() > 1 && address.front() == '[' && address.back() == ']')
+        address = address.substr(1, address.size() - 2);
+    if (address.find_first_of("/ @") != std::string::npos)
+        refuse("address is ", quote(given), ", but must be ", scheme, "://HOST or ", scheme,
+               "://HOST:PORT");
+    if (!address.empty())
+        parsed.host = address;
+    return parsed;
+}
 
 struct tcp_connection::state {
     using error_code = boost::system::error_code;

@@ -9,6 +9,15 @@
 
 namespace gr::subspace {
 
+struct network_address {
+    std::string host = "localhost";
+    int port = 0; //!< if none is given
+};
+
+//! From HOST, HOST:PORT or [IPV6]:PORT, with or without SCHEME:// before it. Throws
+//! std::invalid_argument.
+network_address parse_address(std::string address, const std::string& scheme, int lowest_port = 1);
+
 //! A client socket whose calls block, but only until their time is up or `stopping` is set.
 //! Either of those, like any other failure, throws std::system_error.
 class tcp_connection

@@ -67,6 +67,7 @@ private:
 
 void bind_array(py::module& module);
 void bind_align(py::module& module);
+void bind_field(py::module& module);
 void bind_items(py::module& module);
 void bind_kraken(py::module& module);
 void bind_pickling(); //!< after the classes

@@ -45,6 +45,7 @@ PYBIND11_MODULE(subspace_python, module)
     module.attr("__version__") = SUBSPACE_VERSION;
     bind_array(module);
     bind_align(module);
+    bind_field(module);
     bind_items(module);
     bind_kraken(module);
     bind_recordings(module);

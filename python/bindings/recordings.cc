@@ -160,7 +160,9 @@ void bind_recording_blocks(py::module& module)
              }),
              "channels"_a, "path"_a, "array"_a = py::none(), "sample_rate"_a = py::none(),
              "frequency"_a = py::none(), "overwrite"_a = false,
-             "`path` is the stem or either file. The rate and the frequency win over tags.");
+             "`path` is the stem or either file. The rate and the frequency win over tags.")
+        .def("set_station", &recording_sink::set_station, "station"_a,
+             "Each capture then says where it was made.");
 }
 
 void bind_result_sink(py::module& module)
@@ -189,10 +191,14 @@ void bind_result_sink(py::module& module)
             "set_station",
             [](result_sink& self, const std::string& station, const std::string& array_type,
                double latitude, double longitude, double heading_deg) {
-                self.set_station({ station, array_type, latitude, longitude, heading_deg });
+                self.set_station(
+                    kraken_station{ station, array_type, latitude, longitude, heading_deg });
             },
             "station"_a, "array_type"_a = "UCA", "latitude"_a = 0.0, "longitude"_a = 0.0,
-            "heading_deg"_a = 0.0, "What KrakenSDR's CSV says of the receiver.");
+            "heading_deg"_a = 0.0, "A station that stands still.")
+        .def("set_station",
+             py::overload_cast<const station&, const std::string&>(&result_sink::set_station),
+             "station"_a, "array_type"_a = "UCA", "Every format then says where the station is.");
 }
 
 } // namespace

@@ -42,12 +42,14 @@ def test_the_defaults_are_valid_and_documented(platform, name):
     assert len(block.documentation[""]) > 80
 
 
-@pytest.mark.parametrize("name", sorted(
-    set(NAMES) - {"subspace_array", "subspace_display", "subspace_usrp_tuning"}))
+@pytest.mark.parametrize("name", sorted(set(NAMES) - {
+    "subspace_array", "subspace_display", "subspace_station", "subspace_usrp_tuning"}))
 def test_the_code_makes_a_block_with_the_ports_shown(platform, name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     np.save("x.npy", np.ones((5, 99), np.complex64))
-    block, _ = placed(platform, name, **{"path": "x.npy"} if "recording_source" in name else {})
+    settings = {"subspace_recording_source": {"path": "x.npy"},
+                "subspace_feed_server": {"address": "0"}}
+    block, _ = placed(platform, name, **settings.get(name, {}))
     names = dict(subspace=subspace, self=SimpleNamespace(), array=subspace.Array.ula(5),
                  samp_rate=1e6)
     exec("self.it = " + block.templates.render("make"), names)

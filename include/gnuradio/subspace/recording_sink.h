@@ -3,6 +3,7 @@
 
 #include <gnuradio/subspace/array/antenna_array.h>
 #include <gnuradio/subspace/failure_record.h>
+#include <gnuradio/subspace/field/station.h>
 #include <gnuradio/sync_block.h>
 
 #include <optional>
@@ -25,6 +26,9 @@ public:
                      const std::optional<antenna_array>& array = std::nullopt,
                      double sample_rate = unknown, double frequency_hz = unknown,
                      bool overwrite = false);
+
+    //! Each capture then says where it was made. Call it before the flowgraph starts.
+    virtual void set_station(const station& from) = 0;
 };
 
 } // namespace gr::subspace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gnuradio/subspace/failure_record.h>
+#include <gnuradio/subspace/field/station.h>
 #include <gnuradio/sync_block.h>
 
 namespace gr::subspace {
@@ -12,11 +13,11 @@ enum class result_kind { decision, recovery_result };
 enum class result_format {
     jsonl,  //!< one JSON object a line
     csv,    //!< one row per source, or per decision if it has none
-    kraken, //!< the CSV of KrakenSDR's app; needs recovery results
+    kraken, //!< the CSV of KrakenSDR's app, a line a second for each emitter; needs bearings
     sigmf   //!< a meta file with an annotation for each occupied stretch of each band
 };
 
-//! What KrakenSDR's CSV says of the receiver.
+//! A station that stands still. With zeros alone it says nothing of where it is.
 struct kraken_station {
     std::string id = "NOCALL";
     std::string array_type = "UCA";
@@ -37,7 +38,9 @@ public:
     static sptr make(int channels, result_kind kind, const std::string& path = "-",
                      result_format format = result_format::jsonl, bool overwrite = false);
 
-    virtual void set_station(const kraken_station& station) = 0;
+    //! Every format then says where the station is. For CSV, call it before the flowgraph starts.
+    virtual void set_station(const station& from, const std::string& array_type = "UCA") = 0;
+    void set_station(const kraken_station& fixed);
 };
 
 } // namespace gr::subspace

@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any, Callable, Optional
 
 from .. import subspace_python as native
-from . import text
+from . import field, text
 from .inputs import Input, array_for, open_input, read_capture, require_channels
 from .occupancy import occupancy_map
 from .outputs import claim, sigmf_files, write_json
 from .pipeline import Pipeline
-from .values import RegularArray
 
 STANDARD_OUTPUT = Path("-")
 MOST_CHANGES_OF_A_FILE = 40
@@ -69,20 +68,23 @@ def waveform_stems(options: Namespace, channels: int) -> list[str]:
 
 
 def attach_outputs(pipeline: Pipeline, options: Namespace, source: Input,
-                   stems: list[str]) -> None:
+                   stems: list[str], station: native.Station) -> None:
     kind = "recovery_result" if pipeline.recovered else "decision"
     for name, path in result_files(options).items():
         sink = native.result_sink(source.channels, kind, path, name, options.force)
-        if name == "kraken":
-            shape = options.array.shape.upper() if isinstance(options.array, RegularArray) else ""
-            sink.set_station(options.station[0], shape or "Custom", *options.station[1:])
+        sink.set_station(station, field.array_type(options))
         pipeline.attach(sink)
     for port, stem in enumerate(stems):
-        pipeline.attach(native.recording_sink(1, stem, None, source.sample_rate, source.frequency,
-                                              options.force), 1 + port)
+        recorder = native.recording_sink(1, stem, None, source.sample_rate, source.frequency,
+                                         options.force)
+        recorder.set_station(station)
+        pipeline.attach(recorder, 1 + port)
+    if server := field.feed_server(options, source, station):
+        pipeline.attach(server)
 
 
-def change_describer(source: Input) -> Callable[[native.RecoveryResult], Optional[str]]:
+def change_describer(source: Input, station: native.Station,
+                     ) -> Callable[[native.RecoveryResult], Optional[str]]:
     """A file's changes are cut short, and left to the summary if there are sub-bands."""
     seen_bands = set()
     told = 0
@@ -95,7 +97,7 @@ def change_describer(source: Input) -> Callable[[native.RecoveryResult], Optiona
         seen_bands.add(change.band)
         told += 1
         if not from_file or told <= MOST_CHANGES_OF_A_FILE:
-            return text.change_line(change)
+            return text.change_line(change) + field.change_note(station, change)
         more = "(more changes follow: --json or --plot shows them all)"
         return more if told == MOST_CHANGES_OF_A_FILE + 1 else None
 
@@ -125,6 +127,8 @@ def run(options: Namespace) -> None:
     for_people = STANDARD_OUTPUT not in files.values()
     source = open_input(options)
     require_channels(source)
+    station = field.station_for(options, source)
+    heading = text.heading(source) + field.heading_note(station)
     stems = waveform_stems(options, source.channels)
     chain = build_chain(options, source, len(stems))
     claim([*(path for path in files.values() if path != STANDARD_OUTPUT), options.plot, options.map,
@@ -132,19 +136,18 @@ def run(options: Namespace) -> None:
 
     limit = options.duration and options.duration.samples(source.sample_rate)
     pipeline = Pipeline(source, chain, limit, keep_regions=bool(options.map))
-    attach_outputs(pipeline, options, source, stems)
+    attach_outputs(pipeline, options, source, stems, station)
     if for_people:
-        print(text.heading(source), flush=True)
-    summary = pipeline.run(change_describer(source) if for_people else None)
+        print(heading, flush=True)
+    summary = pipeline.run(change_describer(source, station) if for_people else None)
 
-    notes = keep_used_waveforms(summary, stems)
+    notes = [*field.summary_notes(station, summary), *keep_used_waveforms(summary, stems)]
     if summary.bands:
         if options.map:
-            write_json(options.map, occupancy_map(summary))
+            write_json(options.map, {**occupancy_map(summary), **field.map_keys(station)})
         if options.plot:
             from . import plots
-            plots.save(plots.run_picture(summary, pipeline.recovered, text.heading(source)),
-                       options.plot)
+            plots.save(plots.run_picture(summary, pipeline.recovered, heading), options.plot)
         written = [path for path in (*files.values(), options.map, options.plot) if path]
         if for_people:
             print("", *text.summary_lines(summary), *notes, *(f"Wrote {path}" for path in written),

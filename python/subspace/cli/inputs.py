@@ -82,8 +82,9 @@ def open_input(options: Namespace) -> Input:
         variable=options.variable, ignore_times=options.ignore_times,
         calibration_signal=options.command == "calibrate" and not (
             options.pilot or getattr(options, "from_air", False)))
+    paced = bool(getattr(options, "serve", None) and recording.sample_rate)  # for its clients
     name = paths[0] + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
-    return Input(name, native.recording_source(recording),
+    return Input(name, native.recording_source(recording, paced=paced),
                  f"{recording.format}, {recording.datatype}", recording.channels,
                  recording.sample_rate, recording.frequency, recording.array, recording.samples,
                  recording.time_s, recording=recording, options=options)

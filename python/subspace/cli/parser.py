@@ -9,6 +9,7 @@ from typing import Any, Optional, Sequence
 
 from .. import __version__
 from . import values
+from .field_options import add_feeds, add_locate, add_station
 
 EXAMPLES = {
     "": """
@@ -25,6 +26,9 @@ EXAMPLES = {
         gr-subspace simulate quiet --noise-only --impair gain:3,corr:3""",
     "info": """
         gr-subspace info capture.sigmf-meta""",
+    "locate": """
+        gr-subspace locate roof.jsonl mast.jsonl hill.jsonl --plot map.png
+        gr-subspace locate drive.jsonl --kml fox.kml""",
     "calibrate": """
         gr-subspace calibrate splitter.sigmf-meta --out receiver.json
         gr-subspace calibrate beacon.sigmf-meta --pilot 25 --array ula:0.5 --out receiver.json""",
@@ -127,6 +131,7 @@ def add_analysis(parser: Parser) -> Any:
     group.add_argument("--map", type=Path, metavar="FILE", help="write the occupancy map as JSON")
     group.add_argument("--annotations", type=Path, metavar="FILE",
                        help="write the occupied stretches as a .sigmf-meta file")
+    add_station(parser)
     return group
 
 
@@ -136,10 +141,7 @@ def add_recover(parser: Parser) -> None:
                         help="write each source's waveform as PREFIX-N.sigmf-meta and -data")
     output.add_argument("--waveforms", type=values.count, metavar="N",
                         help="at most so many at a time (default: one fewer than the channels)")
-    output.add_argument("--kraken-csv", type=Path, metavar="FILE",
-                        help="write the CSV of KrakenSDR's app; - prints it")
-    output.add_argument("--station", type=values.station, metavar="ID,LAT,LON,HEADING",
-                        default="NOCALL,0,0,0", help="for --kraken-csv")
+    add_feeds(output)
     group = parser.add_argument_group("search")
     add_array(group)
     group.add_argument("--sector", type=values.angle_range, metavar="FROM:TO",
@@ -202,6 +204,7 @@ COMMANDS = [
     ("demo", "demo", add_demo, "find two weak sources under a simulated jammer"),
     ("sense", "analyse", add_analysis, "count the emitters"),
     ("recover", "analyse", add_recover, "find their bearings and waveforms"),
+    ("locate", "locate", add_locate, "cross the bearings of stations, for a place on the map"),
     ("info", "info", add_info, "show a recording's format, geometry and channel health"),
     ("calibrate", "calibrate", add_calibrate, "measure each channel's gain, phase and delay"),
     ("simulate", "simulate", add_simulate, "write a simulated scene as SigMF"),

@@ -126,11 +126,12 @@ def bearing(text: str) -> tuple[float, float]:
     return number(azimuth), number(elevation or "0")
 
 
-def station(text: str) -> tuple[str, float, float, float]:
+def station(text: str) -> tuple:
+    """The arguments of Station."""
     name, *place = text.split(",")
-    if len(place) != 3:
+    if len(place) not in (0, 3):
         raise ArgumentTypeError(f"{text!r} is not a station such as ROOF,60.19,24.83,0")
-    return name, number(place[0]), number(place[1]), number(place[2])
+    return (name.strip(), *map(number, place))
 
 
 def picture(text: str) -> Path:
