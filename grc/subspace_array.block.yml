@@ -8,13 +8,13 @@ parameters:
   label: Shape
   dtype: enum
   default: ula
-  options: [ula, uca, positions, file]
-  option_labels: [Line, Circle, Positions, CSV file]
+  options: [ula, uca, positions, file, unplaced]
+  option_labels: [Line, Circle, Positions, CSV file, Unknown]
 - id: elements
   label: Antennas
   dtype: int
   default: '5'
-  hide: ${ 'none' if shape in ('ula', 'uca') else 'all' }
+  hide: ${ 'none' if shape in ('ula', 'uca', 'unplaced') else 'all' }
 - id: length
   label: ${ 'Radius' if shape == 'uca' else 'Spacing' }
   dtype: raw  # as a real, 0.25 would be shown as 250m
@@ -38,7 +38,7 @@ parameters:
   option_labels: [Wavelengths, Metres, Centimetres]
   option_attributes:
     scale: [1, 1, 0.01]
-  hide: ${ 'all' if shape == 'file' else 'none' }
+  hide: ${ 'all' if shape in ('file', 'unplaced') else 'none' }
 - id: frequency
   label: Frequency (Hz)
   dtype: real
@@ -47,6 +47,7 @@ parameters:
 
 value: >-
   ${ subspace.read_geometry(path, frequency or None) if shape == 'file'
+  else subspace.Array.unplaced(elements) if shape == 'unplaced'
   else subspace.Array(numpy.multiply(positions, unit.scale), frequency or None, unit != 'wavelengths')
   if shape == 'positions'
   else getattr(subspace.Array, shape)(elements, length * unit.scale, frequency or None, unit != 'wavelengths') }
@@ -65,6 +66,8 @@ templates:
     self.${id} = ${id} = subspace.Array(numpy.multiply(${positions}, ${unit.scale}), ${frequency} or None, ${unit != 'wavelengths'})
     % elif shape == 'file':
     self.${id} = ${id} = subspace.read_geometry(${path}, ${frequency} or None)
+    % elif shape == 'unplaced':
+    self.${id} = ${id} = subspace.Array.unplaced(${elements})
     % else:
     self.${id} = ${id} = subspace.Array.${shape}(${elements}, ${length} * ${unit.scale}, ${frequency} or None, ${unit != 'wavelengths'})
     % endif
@@ -78,6 +81,7 @@ documentation: |-
   Circle: antenna 0 is ahead, and the others follow clockwise, as on a KrakenSDR.
   Positions: one (x, y) or (x, y, z) per antenna, in the order of the channels.
   CSV file: the same as rows, in metres unless the header says mm, cm or wavelengths.
+  Unknown: counts and waveforms, but no bearings.
 
   Frequency: the carrier to assume until the stream names one in an rx_freq tag; 0 means none. Lengths in wavelengths hold at this frequency. Lengths in metres need it or the tag.
 

@@ -249,7 +249,7 @@ void locator::add(const std::string& station, map_bearing bearing)
     bearing.bearing_deg =
         compass_deg(require_range("true_bearing_deg", bearing.bearing_deg, -720, 720));
     if (!(bearing.error_deg <= widest_error_deg)) {
-        ++d_flat_out[text("with an error over ", widest_error_deg, " degrees")];
+        ++d_left_out[text("with an error over ", widest_error_deg, " degrees")];
         return;
     }
     bearing.error_deg = std::max(bearing.error_deg, 1e-3);

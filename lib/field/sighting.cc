@@ -17,6 +17,12 @@ pmt::pmt_t entry_of(const pmt::pmt_t& dictionary, const char* key)
                                     : pmt::PMT_NIL;
 }
 
+std::string words_of(const pmt::pmt_t& dictionary, const char* key)
+{
+    const pmt::pmt_t value = entry_of(dictionary, key);
+    return pmt::is_symbol(value) ? pmt::symbol_to_string(value) : "";
+}
+
 double number_of(const pmt::pmt_t& dictionary, const char* key)
 {
     return number_named(dictionary, key).value_or(unknown);
@@ -63,6 +69,7 @@ air_view view_of(const recovery_result& result)
                        found.power_db,
                        found.interferer,
                        name(span.untrusted),
+                       remedy(span.untrusted),
                        {} };
         for (int k = 0; k < std::min<int>(found.ambiguity_count, max_ambiguities); ++k)
             add_other_azimuth(seen, found.ambiguities[k].azimuth_deg);
@@ -84,7 +91,6 @@ air_view view_of(const pmt::pmt_t& live)
     if (const pmt::pmt_t spectrum = entry_of(live, "spectrum_db"); pmt::is_f32vector(spectrum))
         view.spectrum_db = pmt::f32vector_elements(spectrum);
     for_each_in(entry_of(live, "transmissions"), [&](const pmt::pmt_t& one) {
-        const pmt::pmt_t reason = entry_of(one, "untrusted_reason");
         sighting seen{ count_of(one, "emitter"),
                        number_of(one, "offset_hz"),
                        number_of(one, "bandwidth_hz"),
@@ -92,7 +98,8 @@ air_view view_of(const pmt::pmt_t& live)
                        number_of(one, "error_deg"),
                        number_of(one, "snr_db"),
                        false,
-                       pmt::is_symbol(reason) ? pmt::symbol_to_string(reason) : "",
+                       words_of(one, "untrusted_reason"),
+                       words_of(one, "untrusted_remedy"),
                        {} };
         view.full |= entry_of(one, "full") == pmt::PMT_T;
         for_each_in(entry_of(one, "ambiguities"), [&](const pmt::pmt_t& other) {

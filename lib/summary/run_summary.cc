@@ -62,6 +62,7 @@ void absorb_column(summary_column& kept, const summary_column& next)
     kept.sample_end = next.sample_end;
     kept.windows += next.windows;
     kept.statistic = std::max(kept.statistic, next.statistic);
+    kept.emitters = std::max(kept.emitters, next.emitters);
     for (std::size_t band = 0; band < kept.counts.size(); ++band) {
         kept.counts[band] = std::max(kept.counts[band], next.counts[band]);
         kept.occupied[band] |= next.occupied[band];
@@ -92,6 +93,7 @@ void run_summary::add(const recovery_result& result)
     }
     tally_band(result);
     paint_column(result);
+    count_emitters(result.sensed);
     if (d_keep_regions)
         extend_region(result.sensed);
     d_last_span = span;
@@ -146,6 +148,22 @@ void run_summary::begin_window(const extent& span)
     ++d_columns.back().windows;
     d_columns.back().sample_end = span.sample_start + span.sample_count;
     d_busiest_count = -1;
+}
+
+// The sum of cos^2 of two subspaces' principal angles counts the dimensions that they share.
+void run_summary::count_emitters(const decision& sensed)
+{
+    constexpr double slack = 0.2; // a signature changes a little with frequency, and has noise
+    if (sensed.span.band <= d_last_span.band)
+        d_window_emitters = 0;
+    const auto basis =
+        sensed.basis.leftCols(std::clamp<Eigen::Index>(sensed.count, 0, sensed.basis.cols()));
+    const bool follows = sensed.span.band == d_last_span.band + 1 && d_band_below.size() > 0;
+    const double shared = follows ? d_band_below.adjoint().lazyProduct(basis).squaredNorm() : 0;
+    d_window_emitters += sensed.count - static_cast<int>(std::fmin(shared + slack, sensed.count));
+    if (sensed.span.bands > 1)
+        d_band_below = basis;
+    d_columns.back().emitters = std::max(d_columns.back().emitters, d_window_emitters);
 }
 
 void run_summary::paint_column(const recovery_result& result)

@@ -75,6 +75,7 @@ void bind_views(py::module& module)
         .def_readonly("power_db", &sighting::power_db)
         .def_readonly("interferer", &sighting::interferer)
         .def_readonly("untrusted_reason", &sighting::untrusted)
+        .def_readonly("untrusted_remedy", &sighting::remedy)
         .def_readonly("other_azimuths_deg", &sighting::other_azimuths_deg);
 
     py::class_<air_view>(module, "AirView", "A short stretch of the air.")

@@ -34,7 +34,7 @@ def run(report):
         with running(graph) as until:
             seconds = cpu_seconds(
                 lambda: until(lambda: graph.radio.nitems_written(0) >= SECONDS * RATE, 2 * SECONDS))
-            assert graph.display.timeline.count == 2
+            assert len(graph.display.air.roster.on_air()) == 2
     dropped = sent[-1] + 1 - len(sent) + sum(graph.radio.dropped().values())
     print(f"  {len(sent)} frames; {dropped} dropped; {graph.recovery.skipped_windows()} windows "
           f"skipped; {100 * seconds / SECONDS:.0f} % of one core")

@@ -26,14 +26,27 @@ def compiled(name, folder):
 applications = []  # Qt allows one, which must outlive every widget
 
 
+def application():
+    from PyQt5 import QtWidgets
+    if not applications:
+        applications.append(QtWidgets.QApplication.instance() or QtWidgets.QApplication([]))
+    return applications[0]
+
+
 def window(script, **parameters):
     """The flowgraph of a compiled example, not yet started."""
-    from PyQt5 import QtWidgets
-    applications.append(QtWidgets.QApplication.instance() or QtWidgets.QApplication([]))
+    application()
     specification = importlib.util.spec_from_file_location(script.stem, script)
     module = importlib.util.module_from_spec(specification)
     specification.loader.exec_module(module)
     return getattr(module, script.stem)(**parameters)
+
+
+def require_fit(graph):
+    """On a screen of 1280 by 720, with no scrolling."""
+    needed = graph.top_widget.minimumSizeHint()
+    assert max(needed.width() + 22, graph.width()) <= 1260, needed
+    assert max(needed.height() + 22, graph.height()) <= 690, needed
 
 
 @contextmanager
@@ -44,6 +57,7 @@ def running(graph):
     try:
         yield lambda condition, timeout=30: wait_until(
             lambda: applications[0].processEvents() or condition(), timeout)
+        require_fit(graph)
     finally:
         graph.stop()
         graph.wait()

@@ -16,7 +16,7 @@ from heimdall import HeimdallV1
 
 
 def shown_bearings(graph):
-    return [round(float(label.split("°")[0])) for label in graph.display.bearings.labels]
+    return sorted((round(each) + 180) % 360 - 180 for each in graph.display.air.compass.bearings())
 
 
 def test_simulated_sensing(tmp_path):

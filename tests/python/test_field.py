@@ -124,7 +124,8 @@ def test_the_station_reaches_every_output():
 
 def test_results_say_when_there_is_no_fix_or_heading_and_the_log_has_the_apps_pace():
     Path("drive.gpx").write_text(gpx(DRIVE))
-    found = decisions(*write_scene(20480, 140, (-70, 20)), "--gps", "drive.gpx", "--kraken-csv", "log")
+    found = decisions(*write_scene(20480, 140, (-70, 20)), "--gps", "drive.gpx",
+                      "--kraken-csv", "log")
     moving, parked, lost = (found[4 * second] for second in (5, 15, 30))
     assert moving["sources"][0]["true_bearing_deg"] == pytest.approx(20, abs=0.1)
     assert parked["fix"] and "true_bearing_deg" not in parked["sources"][0]

@@ -89,7 +89,8 @@ def test_an_error_that_stays_does_not_average_out():
     held = 0
     for stated in [0.05, 2] * 20:
         places = [travel(FOX, 60 * k + 5, 4000) for k in range(5)]
-        fix, = locate(record(k, place, way(place, FOX)[0] + bias + rng.normal(0, 0.05), time, stated)
+        fix, = locate(record(k, place, way(place, FOX)[0] + bias + rng.normal(0, 0.05), time,
+                             stated)
                       for k, (place, bias) in enumerate(zip(places, rng.normal(0, 2, 5)))
                       for time in range(30))
         held += miss(fix)[1] <= 1
@@ -116,8 +117,9 @@ def test_from_samples_to_every_kind_of_map(here):
         azimuth = (way(place, FOX)[0] - heading + 180) % 360 - 180
         gr_subspace("simulate", "scene", "--array", "uca:0.4", "--channels", 5, "--source",
                     f"{azimuth}:15", "--duration", 20480, "--force")
-        done = gr_subspace("recover", "scene", "--station", f"{name},{place[0]},{place[1]},{heading}",
-                           "--json", "--csv", f"{name[0]}.csv", "--kraken-csv", f"{name[0]}.log")
+        done = gr_subspace("recover", "scene", "--json", "--station",
+                           f"{name},{place[0]},{place[1]},{heading}",
+                           "--csv", f"{name[0]}.csv", "--kraken-csv", f"{name[0]}.log")
         Path(f"{name[0]}.jsonl").write_text(done.stdout + '{"sample_start": 20')
     for kind, metres in (("log", 100), ("csv", 10), ("jsonl", 10)):
         done = gr_subspace("locate", *Path().glob(f"*.{kind}"), "--json", "--geojson", "m.json",

@@ -17,7 +17,8 @@ def fix_lines(fix: native.Fix) -> Iterator[str]:
     if fix.reason:
         yield f"{maps.title(fix)}: no fix, since {fix.reason}"
         return
-    yield f"{maps.title(fix)}: {fix.latitude_deg:.6f}, {fix.longitude_deg:.6f} ± {fix.error_m:.0f} m"
+    yield (f"{maps.title(fix)}: {fix.latitude_deg:.6f}, {fix.longitude_deg:.6f} "
+           f"± {fix.error_m:.0f} m")
     yield (f"  95 % ellipse: {fix.major_m:.0f} m either way along {fix.orientation_deg:.0f}°, and "
            f"{fix.minor_m:.0f} m across")
     when = ""

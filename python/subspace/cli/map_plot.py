@@ -36,8 +36,8 @@ def picture(outcomes: Sequence[Fix]) -> Figure:
         label = (f"{title(fix)}\n{fix.latitude_deg:.5f}, {fix.longitude_deg:.5f} "
                  f"± {fix.error_m:.0f} m")
         axes.fill(*columns(fix.outline), color=colour, alpha=0.3)
-        axes.plot(*columns([(fix.latitude_deg, fix.longitude_deg)]), "+", color=colour, ms=14, mew=2,
-                  label=label if index < MOST_NAMED else None)
+        axes.plot(*columns([(fix.latitude_deg, fix.longitude_deg)]), "+", color=colour, ms=14,
+                  mew=2, label=label if index < MOST_NAMED else None)
         if fix.mirrors:
             axes.plot(*columns(fix.mirrors), "o", color=colour, mfc="none", label="its mirror")
     for station, points in spots.items():

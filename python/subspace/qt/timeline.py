@@ -35,7 +35,8 @@ class TimelinePanel(pg.GraphicsLayoutWidget):
         self._map = pg.ImageItem()
         self._map_plot.addItem(self._map)
         self._channels = channels
-        self._history: deque[tuple[int, int, np.ndarray, np.ndarray]] = deque(maxlen=KEPT_COLUMNS)
+        self._history: deque[tuple[int, int, np.ndarray, np.ndarray, int]] = deque(
+            maxlen=KEPT_COLUMNS)
         self.count = 0
 
     def extend(self, summary: RunSummary) -> None:
@@ -47,19 +48,21 @@ class TimelinePanel(pg.GraphicsLayoutWidget):
             group = columns[first:first + step]
             counts = np.max([column.counts for column in group], axis=0)
             occupied = np.max([column.occupied for column in group], axis=0)
+            total = max(column.emitters for column in group)
             if self._history and self._history[-1][1] == columns[0].sample_end:
                 # The last refresh fell between two bands of one window.
-                _, _, earlier_counts, earlier_occupied = self._history.pop()
+                _, _, earlier_counts, earlier_occupied, earlier_total = self._history.pop()
+                total = max(total, earlier_total)
                 counts = np.maximum(counts, earlier_counts)
                 occupied = np.maximum(occupied, earlier_occupied)
-            self._history.append((group[0].sample_start, group[-1].sample_end, counts, occupied))
+            self._history.append(
+                (group[0].sample_start, group[-1].sample_end, counts, occupied, total))
         self._draw(summary)
 
     def _draw(self, summary: RunSummary) -> None:
-        starts, ends, counts, occupied = (np.array(part) for part in zip(*self._history))
+        starts, ends, counts, occupied, totals = (np.array(part) for part in zip(*self._history))
         time = time_axis(summary.sample_rate)
         edges = np.append(starts[0], ends) * time.step
-        totals = counts.sum(axis=1)
         self.count = int(totals[-1])
         top = max(int(totals.max()), min(3, self._channels - 1))
         self._count.setData(edges, totals, stepMode="center")

@@ -18,7 +18,8 @@ struct sighting {
     double error_deg = unknown;
     double power_db = 0; //!< per antenna, over the noise
     bool interferer = false;
-    std::string untrusted;                  //!< why the bearing cannot be believed, if it cannot
+    std::string untrusted; //!< why the bearing cannot be believed, if it cannot
+    std::string remedy;
     std::vector<double> other_azimuths_deg; //!< mirror images and grating lobes
 };
 

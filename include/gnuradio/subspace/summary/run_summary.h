@@ -50,6 +50,7 @@ struct summary_column {
     std::uint64_t windows = 0;
     std::vector<std::uint8_t> counts;   //!< per band
     std::vector<std::uint8_t> occupied; //!< per band
+    int emitters = 0;                   //!< in all bands; one that fills several counts once
     double statistic = 0;               //!< over its threshold
     rvector eigenvalues;                //!< of the band with the most emitters
     std::vector<source> sources;
@@ -85,6 +86,7 @@ private:
     void tally_band(const recovery_result& result);
     void tally_channels(const decision& sensed);
     void begin_window(const extent& span);
+    void count_emitters(const decision& sensed);
     void paint_column(const recovery_result& result);
     void extend_region(const decision& sensed);
 
@@ -94,6 +96,8 @@ private:
     std::vector<summary_column> d_columns;
     std::uint64_t d_windows_per_column = 1;
     int d_busiest_count = -1; //!< among the bands of the current window
+    int d_window_emitters = 0;
+    cmatrix d_band_below; //!< its signal subspace
     std::vector<occupied_region> d_regions;
     std::map<int, std::size_t> d_open_regions; //!< by band
     extent d_last_span;
