@@ -60,8 +60,9 @@ class hypothesis
 {
 public:
     hypothesis(const std::vector<flat_ray>& rays, const locator_settings& settings,
-               const flat_ray& first, const flat_ray& second, const Eigen::Vector2d& point)
-        : d_settings(&settings), d_point(point)
+               double most_further_deg, const flat_ray& first, const flat_ray& second,
+               const Eigen::Vector2d& point)
+        : d_settings(&settings), d_most_further_deg(most_further_deg), d_point(point)
     {
         const ray &a = *first.source, &b = *second.source;
         const bool timed = !settings.any_time;
@@ -159,7 +160,8 @@ private:
         }
         d_evidence = -std::numeric_limits<double>::infinity();
         for (const double error_deg : further_errors_deg)
-            try_further_error(error_deg * error_deg * a_degree_squared);
+            if (error_deg <= d_most_further_deg)
+                try_further_error(error_deg * error_deg * a_degree_squared);
     }
 
     void try_further_error(double further)
@@ -212,20 +214,53 @@ private:
         return sums;
     }
 
+    //! Along a drive, one reflection bends many bearings in a row. This is the sum of the
+    //! residuals' autocorrelation, as far as it is significant.
+    double residuals_per_error() const
+    {
+        std::vector<std::tuple<int, double, double>> series; // station, time, residual
+        for (const look& seen : d_looks)
+            if (probability_of_seeing(seen) > 0.5)
+                series.emplace_back(seen.ray->source->station,
+                                    std::fmax(seen.ray->source->times.first(), 0),
+                                    seen.residual / std::sqrt(seen.variance + d_further));
+        std::sort(series.begin(), series.end());
+        const auto product_at = [&](std::size_t lag) {
+            double sum = 0;
+            for (std::size_t i = lag; i < series.size(); ++i)
+                if (std::get<0>(series[i]) == std::get<0>(series[i - lag]))
+                    sum += std::get<2>(series[i]) * std::get<2>(series[i - lag]);
+            return sum;
+        };
+        const auto n = static_cast<double>(series.size());
+        const double power = product_at(0);
+        if (!(product_at(1) > 2.5 * power / std::sqrt(n)))
+            return 1;
+        double span = 1;
+        for (std::size_t lag = 1; lag < series.size() / 2 && product_at(lag) > 0; ++lag)
+            span += 2 * product_at(lag) / power;
+        // The fit has taken up about that many residuals for each coordinate, and as many again are
+        // lost by stopping at the first lag that happens to be negative.
+        return span * n / std::max(n - 4 * span, n / 4);
+    }
+
     std::optional<crossing> describe() const
     {
         const normal_equations sums = linearise();
         const Eigen::Matrix2d inverse = sums.information.inverse();
-        crossing made{
-            d_point,    inverse * std::max(1.0, sums.squares / std::max(sums.seeing - 2, 1.0)),
-            {},         0,
-            d_evidence, score()
-        };
+        crossing made{ d_point,
+                       inverse * std::max(1.0, sums.squares / std::max(sums.seeing - 2, 1.0)),
+                       {},
+                       0,
+                       std::sqrt(d_further) / radians_per_degree,
+                       d_evidence,
+                       score() };
         // An error that is fitted from few rays is itself unsure, as in Student's t. Two degrees of
         // freedom stand for what is known beforehand.
         if (d_further > 0)
             made.covariance *=
                 sums.seeing * (std::pow(0.05, -2 / sums.seeing) - 1) / (-2 * std::log(0.05));
+        made.covariance *= residuals_per_error();
         // A station that moves takes its heading's error along, so that does not average out.
         for (const auto& [station, entry] : sums.pulls) {
             const Eigen::Vector2d shift =
@@ -247,6 +282,7 @@ private:
     }
 
     const locator_settings* d_settings;
+    double d_most_further_deg;
     std::vector<const flat_ray*> d_rays; //!< that were heard at the right times
     std::size_t d_spots = 0;             //!< that heard anything then
     std::vector<look> d_looks;
@@ -292,7 +328,8 @@ pairs_to_try(const std::vector<flat_ray>& rays, bool any_time)
 
 } // namespace
 
-crossing_search find_crossings(const std::vector<flat_ray>& rays, const locator_settings& settings)
+crossing_search find_crossings(const std::vector<flat_ray>& rays, const locator_settings& settings,
+                               double most_further_error_deg)
 {
     crossing_search search;
     std::vector<hypothesis> best;
@@ -308,7 +345,8 @@ crossing_search find_crossings(const std::vector<flat_ray>& rays, const locator_
                              along_b = cross(base, u) / cross(u, v);
                 if (!(along_a > nearest_m && along_b > nearest_m && along_a < farthest_m))
                     continue;
-                hypothesis tried(rays, settings, *a, *b, a->from + along_a * u);
+                hypothesis tried(rays, settings, most_further_error_deg, *a, *b,
+                                 a->from + along_a * u);
                 const auto rank = std::upper_bound(best.begin(), best.end(), tried, by_score);
                 best.insert(rank, std::move(tried));
                 if (best.size() > most_climbs)

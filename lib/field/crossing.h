@@ -21,7 +21,8 @@ struct crossing {
     Eigen::Vector2d point;
     Eigen::Matrix2d covariance;
     std::vector<const flat_ray*> rays;
-    double range_m = 0;  //!< their mean
+    double range_m = 0;           //!< their mean
+    double further_error_deg = 0; //!< by which they miss, beyond their own
     double evidence = 0; //!< the log of its Bayes factor against bearings that are all wild
     double score = 0;    //!< that, less what its rays' times speak against it
     bool is_majority =
@@ -34,6 +35,7 @@ struct crossing_search {
 };
 
 //! Tries where pairs of rays meet, and climbs from the best of those to the likeliest places.
-crossing_search find_crossings(const std::vector<flat_ray>& rays, const locator_settings& settings);
+crossing_search find_crossings(const std::vector<flat_ray>& rays, const locator_settings& settings,
+                               double most_further_error_deg = 180);
 
 } // namespace gr::subspace

@@ -102,6 +102,18 @@ void add_ellipse(const crossing& place, const flat_map& map, map_fix& fix)
     }
 }
 
+bool is_credible(const crossing& place)
+{
+    return place.evidence > convincing_nats || place.is_majority;
+}
+
+//! Whether they are within four errors of each other.
+bool coincide(const crossing& a, const crossing& b)
+{
+    const Eigen::Vector2d apart = a.point - b.point;
+    return apart.dot((a.covariance + b.covariance).inverse() * apart) < 16;
+}
+
 //! The bearings of one frequency, from which fixes are taken one by one, the likeliest first.
 class frequency_group
 {
@@ -120,12 +132,11 @@ public:
         const map_fix everything = summary_of(all_rays(), nullptr);
         std::string reason = "all its bearings are from one place";
         const std::size_t before = fixes.size();
-        while (fixes.size() < before + most_fixes && d_rays.front().spot != d_rays.back().spot) {
-            const crossing_search search = find_crossings(d_flat, d_settings);
-            const auto best =
-                std::find_if(search.found.begin(), search.found.end(), [](const auto& c) {
-                    return c.evidence > convincing_nats || c.is_majority;
-                });
+        std::vector<crossing> known;
+        for (std::size_t round = 0; round < most_fixes && d_rays.front().spot != d_rays.back().spot;
+             ++round) {
+            const crossing_search search = next_search();
+            const auto best = std::find_if(search.found.begin(), search.found.end(), is_credible);
             if (best == search.found.end()) {
                 reason = !search.any_at_one_time
                              ? "the stations did not hear it at the same time: check "
@@ -134,13 +145,42 @@ public:
                                                 : "its bearings do not agree on a place";
                 break;
             }
-            fixes.push_back(judge(*best, search.found));
+            map_fix fix = judge(*best, search.found);
+            // Bearings that scatter widely leave rays that point at the same place again.
+            if (std::none_of(known.begin(), known.end(),
+                             [&](const crossing& earlier) { return coincide(earlier, *best); }))
+                fixes.push_back(std::move(fix));
+            if (fixes.back().reason.empty())
+                known.push_back(*best);
         }
         if (fixes.size() == before)
             fixes.emplace_back(everything).reason = reason;
     }
 
 private:
+    //! A place that its rays miss widely may lie between two that they fit well. Two are believed
+    //! only if they explain much more, since errors that wander also fit two places a little
+    //! better.
+    crossing_search next_search() const
+    {
+        constexpr double needed_gain = 1.3;
+        crossing_search wide = find_crossings(d_flat, d_settings);
+        if (wide.found.empty() || wide.found[0].further_error_deg < 2)
+            return wide;
+        const double most_deg = wide.found[0].further_error_deg / 3;
+        crossing_search narrow = find_crossings(d_flat, d_settings, most_deg);
+        if (narrow.found.empty())
+            return wide;
+        std::vector<flat_ray> rest = d_flat;
+        for (const flat_ray* used : narrow.found[0].rays)
+            rest[used - d_flat.data()].taken = true;
+        const std::vector<crossing> second = find_crossings(rest, d_settings, most_deg).found;
+        const bool two =
+            !second.empty() && second[0].evidence > convincing_nats &&
+            narrow.found[0].evidence + second[0].evidence > needed_gain * wide.found[0].evidence;
+        return two ? narrow : wide;
+    }
+
     std::vector<const flat_ray*> all_rays() const
     {
         std::vector<const flat_ray*> all;
@@ -194,7 +234,7 @@ private:
             const auto shared = static_cast<std::size_t>(
                 std::count_if(other.rays.begin(), other.rays.end(),
                               [&](const auto* r) { return used.count(r); }));
-            if (other.score < best.score - rival_nats || shared == 0 ||
+            if (other.score < best.score - rival_nats || shared == 0 || !is_credible(other) ||
                 std::any_of(seen.begin(), seen.end(), is_near))
                 continue;
             seen.push_back(&other);

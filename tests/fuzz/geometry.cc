@@ -5,6 +5,14 @@
 
 #include <stdexcept>
 
+// A geometry file holds no measured response, and this spares linking the algebra.
+void gr::subspace::response_errors::apply(const Eigen::Vector3d& /*unit*/, cvector& /*response*/,
+                                          const Eigen::Vector3d& /*tangent*/,
+                                          cvector& /*slope*/) const
+{
+    std::abort();
+}
+
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size)
 {
     try {

@@ -97,6 +97,26 @@ def test_an_error_that_stays_does_not_average_out():
     assert held >= 34
 
 
+def drive_past(targets, errors, rng):
+    place = travel(FOX, 225, 3000)
+    for second, error in enumerate(errors):
+        place = travel(place, 80, 6000 / len(errors))
+        bearing = way(place, targets[second // 10 % len(targets)])[0] + error
+        yield record("CAR", place, rng.uniform(0, 360) if rng.random() < 0.2 else bearing, second)
+
+
+def test_a_drive_tells_two_emitters_from_one_whose_error_wanders():
+    rng = np.random.default_rng(4)
+    held = 0
+    for _ in range(20):
+        two = locate(drive_past([FOX, OTHER], rng.standard_normal(200), rng))
+        assert places_found(two, FOX, OTHER) == [0, 1]
+        wandering = 3 * np.convolve(rng.standard_normal(209), np.ones(10) / np.sqrt(10), "valid")
+        one, = locate(drive_past([FOX], wandering, rng))
+        held += miss(one)[1] <= 1
+    assert held >= 17
+
+
 def test_a_line_arrays_mirror_is_named():
     def mirrored(name, place):  # both lie along the meridian that joins them
         bearing = way(place, FOX)[0]
