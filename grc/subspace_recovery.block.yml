@@ -35,6 +35,28 @@ parameters:
   dtype: raw
   default: (0, 0)
   hide: ${ 'part' if elevation == (0, 0) else 'none' }
+- id: tuned
+  label: Listen To
+  dtype: bool
+  default: 'False'
+  options: ['False', 'True']
+  option_labels: [The whole band, One channel]
+  hide: part
+- id: tune
+  label: Tune (Hz, or offset)
+  dtype: real
+  default: '0'
+  hide: ${ 'none' if tuned else 'all' }
+- id: bandwidth
+  label: Bandwidth (Hz)
+  dtype: real
+  default: '12500'
+  hide: ${ 'none' if tuned else 'all' }
+- id: channel_rate
+  label: Channel Rate (0 = auto)
+  dtype: real
+  default: '0'
+  hide: ${ 'part' if tuned else 'all' }
 - id: frame_len
   label: Frame (samples, 0 = auto)
   dtype: int
@@ -148,6 +170,10 @@ inputs:
   domain: message
   optional: true
   hide: ${ not all_ports }
+- id: tune
+  domain: message
+  optional: true
+  hide: ${ not tuned }
 - id: quiet
   domain: message
   optional: true
@@ -186,6 +212,7 @@ outputs:
   hide: ${ not all_ports }
 
 asserts:
+- ${ bandwidth > 0 and (channel_rate == 0 or channel_rate >= 1.25 * bandwidth) }
 - ${ len(sector) == 2 and 0 < sector[1] - sector[0] <= 360 }
 - ${ len(elevation) == 2 and -90 <= elevation[0] <= elevation[1] <= 90 }
 - ${ 0 <= waveforms <= 256 }
@@ -227,8 +254,15 @@ templates:
         false_alarm=${false_alarm},
         sample_rate=${sample_rate} or None,
         frequency=${frequency} or None,
+        % if tuned():
+        tune=${tune},
+        bandwidth=${bandwidth},
+        channel_rate=${channel_rate} or None,
+        % endif
         threads=${threads})
   callbacks:
+  - set_tune(${tune}) if ${tuned} else None
+  - set_bandwidth(${bandwidth}) if ${tuned} else None
   - set_sector(${sector})
   - set_elevation(${elevation})
   - set_training(${training})
@@ -251,5 +285,7 @@ documentation: |-
   train: a number N says that the next N windows hold interference and noise alone; True says so until False; the symbol "forget" drops what was learnt.
 
   The other settings are those of Sensing.
+
+  Listen To: with one channel, a Tune block goes ahead of the analysis, and the message port "tune" moves it. Frames, windows and outputs then count the channel's samples.
 
 file_format: 1

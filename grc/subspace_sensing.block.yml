@@ -8,6 +8,28 @@ parameters:
   label: Channels
   dtype: int
   default: '5'
+- id: tuned
+  label: Listen To
+  dtype: bool
+  default: 'False'
+  options: ['False', 'True']
+  option_labels: [The whole band, One channel]
+  hide: part
+- id: tune
+  label: Tune (Hz, or offset)
+  dtype: real
+  default: '0'
+  hide: ${ 'none' if tuned else 'all' }
+- id: bandwidth
+  label: Bandwidth (Hz)
+  dtype: real
+  default: '12500'
+  hide: ${ 'none' if tuned else 'all' }
+- id: channel_rate
+  label: Channel Rate (0 = auto)
+  dtype: real
+  default: '0'
+  hide: ${ 'part' if tuned else 'all' }
 - id: frame_len
   label: Frame (samples, 0 = auto)
   dtype: int
@@ -111,6 +133,10 @@ inputs:
   domain: stream
   dtype: complex
   multiplicity: ${channels}
+- id: tune
+  domain: message
+  optional: true
+  hide: ${ not tuned }
 - id: quiet
   domain: message
   optional: true
@@ -153,6 +179,7 @@ outputs:
   hide: ${ not all_ports }
 
 asserts:
+- ${ bandwidth > 0 and (channel_rate == 0 or channel_rate >= 1.25 * bandwidth) }
 - ${ 2 <= channels <= 256 }
 - ${ frame_len == 0 or 4 <= frame_len <= 2**24 }
 - ${ 1 <= frames <= 4096 }
@@ -184,8 +211,15 @@ templates:
         false_alarm=${false_alarm},
         sample_rate=${sample_rate} or None,
         frequency=${frequency} or None,
+        % if tuned():
+        tune=${tune},
+        bandwidth=${bandwidth},
+        channel_rate=${channel_rate} or None,
+        % endif
         threads=${threads})
   callbacks:
+  - set_tune(${tune}) if ${tuned} else None
+  - set_bandwidth(${bandwidth}) if ${tuned} else None
   - set_frequency(${frequency} or None)
   - set_tolerance_db(${tolerance_db})
   - set_false_alarm(${false_alarm})
@@ -204,5 +238,7 @@ documentation: |-
   calibrate, calibration: as on Align.
 
   A frame is 64 samples for each channel unless you set it. An emitter is counted if it is on in more than half the frames of a window.
+
+  Listen To: with one channel, a Tune block goes ahead of the analysis, and the message port "tune" moves it. Frames, windows and outputs then count the channel's samples.
 
 file_format: 1

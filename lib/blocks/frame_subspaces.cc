@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "aligned_input.h"
 #include "common/require.h"
-#include "queued_block.h"
 #include "counting/frame_stream.h"
+#include "queued_block.h"
 #include "tag_values.h"
 
 #include <gnuradio/block_detail.h>
@@ -76,6 +76,8 @@ public:
                   }),
           d_rows(channels), d_corrected(channels, 1, longest_stretch)
     {
+        if (settings.channel.wanted())
+            refuse("Frame Subspaces does not tune: put Tune ahead of it, or use Sensing");
         if (aligns)
             d_input.enable(settings.calibration, settings.realign, d_mutex);
         size_buffers(channels, settings);

@@ -46,6 +46,8 @@ public:
     void set_tolerance_db(double value) override { d_chain.frames->set_tolerance_db(value); }
     void set_false_alarm(double value) override { d_chain.frames->set_false_alarm(value); }
     void set_frequency(double value) override { d_chain.set_frequency(value); }
+    void set_tune(double value) override { d_chain.tuning_block().set_tune(value); }
+    void set_bandwidth(double value) override { d_chain.tuning_block().set_bandwidth(value); }
     void train(int windows) override { d_noise->train(windows); }
     void set_training(const training_data& training) override { d_noise->set_training(training); }
     void set_region(const search_region& region) override { d_solver->set_region(region); }
@@ -66,7 +68,7 @@ private:
     {
         d_beamform = beamform::make(channels, waveforms);
         for (int port = 0; port < channels; ++port)
-            connect(d_chain.aligned, port, d_beamform, port);
+            connect(d_chain.samples(), port, d_beamform, port);
         connect(d_solver, 0, d_beamform, channels);
         const auto unused = gnuradio::make_block_sptr<discard>(d_beamform->output_signature());
         for (int port = 0; port < waveforms; ++port) {

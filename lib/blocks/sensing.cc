@@ -29,6 +29,8 @@ public:
     void set_tolerance_db(double value) override { d_chain.frames->set_tolerance_db(value); }
     void set_false_alarm(double value) override { d_chain.frames->set_false_alarm(value); }
     void set_frequency(double value) override { d_chain.set_frequency(value); }
+    void set_tune(double value) override { d_chain.tuning_block().set_tune(value); }
+    void set_bandwidth(double value) override { d_chain.tuning_block().set_bandwidth(value); }
     std::string failure() const override { return d_chain.failure(); }
 
 private:

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "sensing_chain.h"
 
+#include "common/require.h"
+
 namespace gr::subspace {
 
 namespace {
@@ -27,18 +29,27 @@ void pass_messages_out(gr::hier_block2& parent, const char* port, const gr::basi
 
 sensing_chain::sensing_chain(gr::hier_block2& parent, int channels,
                              const sensing_settings& settings, bool needs_aligned)
-    : aligned(needs_aligned ? align::make(channels, settings.calibration, settings.realign)
-                            : nullptr),
-      frames(needs_aligned ? frame_subspaces::make(channels, settings)
-                           : frame_subspaces::make_with_align(channels, settings)),
-      average(subspace_average::make(channels, settings)), fit(order_fit::make(channels))
+    : average(subspace_average::make(channels, settings)), fit(order_fit::make(channels))
 {
-    const gr::basic_block_sptr outside = parent.self();
+    // Slips and a calibration's delays are undone at the radio's own rate.
+    const bool tunes = settings.channel.wanted();
+    if (needs_aligned || tunes)
+        aligned = align::make(channels, settings.calibration, settings.realign);
+    if (tunes) {
+        tuned = tune::make(channels, settings.channel, settings.sample_rate, settings.frequency_hz,
+                           settings.remove_dc, settings.assumed_frequency_hz);
+        pass_messages_in(parent, "tune", tuned);
+    }
+    frames = aligned ? frame_subspaces::make(channels, tunes ? settings.behind_tuning() : settings)
+                     : frame_subspaces::make_with_align(channels, settings);
+
     const gr::basic_block_sptr first = aligned ? gr::basic_block_sptr(aligned) : frames;
     for (int port = 0; port < channels; ++port) {
-        parent.connect(outside, port, first, port);
+        parent.connect(parent.self(), port, first, port);
+        if (tuned)
+            parent.connect(aligned, port, tuned, port);
         if (aligned)
-            parent.connect(aligned, port, frames, port);
+            parent.connect(samples(), port, frames, port);
     }
     parent.connect(frames, 0, average, 0);
     parent.connect(average, 0, fit, 0);
@@ -52,14 +63,25 @@ sensing_chain::sensing_chain(gr::hier_block2& parent, int channels,
 
 void sensing_chain::set_frequency(double frequency_hz)
 {
-    frames->set_frequency(frequency_hz);
+    if (tuned)
+        tuned->set_frequency(frequency_hz);
+    else
+        frames->set_frequency(frequency_hz);
     if (aligned)
         aligned->set_frequency(frequency_hz);
 }
 
+tune& sensing_chain::tuning_block() const
+{
+    if (!tuned)
+        refuse("the block was made without tune or bandwidth, so it analyses the whole band");
+    return *tuned;
+}
+
 std::string sensing_chain::failure() const
 {
-    for (const std::string& reason : { frames->failure(), average->failure(), fit->failure() })
+    for (const std::string& reason :
+         { tuned ? tuned->failure() : "", frames->failure(), average->failure(), fit->failure() })
         if (!reason.empty())
             return reason;
     return {};

@@ -6,6 +6,7 @@
 #include <gnuradio/subspace/frame_subspaces.h>
 #include <gnuradio/subspace/order_fit.h>
 #include <gnuradio/subspace/subspace_average.h>
+#include <gnuradio/subspace/tune.h>
 
 namespace gr::subspace {
 
@@ -23,7 +24,14 @@ struct sensing_chain {
     void set_frequency(double frequency_hz);
     std::string failure() const;
 
-    align::sptr aligned; //!< null unless asked for
+    //! Throws std::invalid_argument if the chain was made without tuning.
+    tune& tuning_block() const;
+
+    //! The block whose outputs are the samples that are analysed, if any `needs_aligned` ones.
+    gr::basic_block_sptr samples() const { return tuned ? gr::basic_block_sptr(tuned) : aligned; }
+
+    align::sptr aligned; //!< null unless asked for, or ahead of `tuned`
+    tune::sptr tuned;    //!< null unless the settings name a channel
     frame_subspaces::sptr frames;
     subspace_average::sptr average;
     order_fit::sptr fit;

@@ -54,6 +54,13 @@ int fewest_input_samples(int bands)
 std::vector<decision> sense(const sample_view& samples, const sensing_settings& settings)
 {
     const int n = checked_channels(samples.rows());
+    if (settings.channel.wanted()) {
+        sensing_settings rest = settings.resolved(n).behind_tuning();
+        rest.sample_rate = settings.sample_rate / settings.channel.decimation(settings.sample_rate);
+        rest.frequency_hz = settings.frequency_hz +
+                            settings.channel.offset_hz(settings.sample_rate, settings.frequency_hz);
+        return sense(settings.tuned(samples), rest);
+    }
     std::vector<decision> decisions;
     std::vector<projector_average> averages;
     frame_stream stream(n, settings, [&](const frame_subspace& frame, const frame_statistics*) {

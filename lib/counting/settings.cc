@@ -23,6 +23,12 @@ sensing_settings sensing_settings::resolved(int channels) const
     checked_channels(channels);
     sensing_settings full = *this;
     full.frame_len = frame_len.value_or(64 * channels);
+    if (channel.wanted() && !frame_len) { // frames shorten, to a quarter, for prompt decisions
+        constexpr double decisions_a_second = 8;
+        const double prompt =
+            channel.resolved().channel_rate / decisions_a_second / std::max(frames, 1);
+        full.frame_len = static_cast<int>(std::clamp(prompt, 16.0 * channels, 64.0 * channels));
+    }
     require_range("frame_len", *full.frame_len, 4, max_frame_len);
     require_range("frames", frames, 1, max_frames);
     require_range("bands", bands, 1, max_bands);

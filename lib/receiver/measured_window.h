@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "common/row_pointers.h"
 #include <gnuradio/subspace/types.h>
 
 #include <vector>
@@ -20,14 +21,6 @@ struct sample_window {
         return frame_start(frame + 1) - frame_start(frame);
     }
 };
-
-inline std::vector<const sample*> row_pointers(const sample_view& samples)
-{
-    std::vector<const sample*> rows(samples.rows());
-    for (Eigen::Index i = 0; i < samples.rows(); ++i)
-        rows[i] = samples.data() + i * samples.outerStride();
-    return rows;
-}
 
 struct measured_frame {
     explicit measured_frame(int n) : mean(n), dc(n), covariance(n, n) {}

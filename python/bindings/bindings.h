@@ -71,6 +71,7 @@ void bind_field(py::module& module);
 void bind_items(py::module& module);
 void bind_kraken(py::module& module);
 void bind_pickling(); //!< after the classes
+void bind_listening(py::module& module);
 void bind_recovery(py::module& module);
 void bind_recordings(py::module& module);
 void bind_sensing(py::module& module);

@@ -48,6 +48,7 @@ PYBIND11_MODULE(subspace_python, module)
     bind_field(module);
     bind_items(module);
     bind_kraken(module);
+    bind_listening(module);
     bind_recordings(module);
     bind_sensing(module);
     bind_recovery(module);

@@ -47,9 +47,12 @@ recovery::sptr make_recovery(const antenna_array& array, const sensing_settings&
                              const angle_range& sector, const angle_range& elevation,
                              const py::object& training, bool live, int waveforms, bool calibrated)
 {
-    return recovery::make(
-        array, sensing,
-        { region_of(sector, elevation), training_of(training), live, waveforms, calibrated });
+    const training_data learnt =
+        sensing.channel.wanted() && !training.is_none()
+            ? training_data::from_samples(sensing.tuned(sample_array(training, "training").view()))
+            : training_of(training);
+    return recovery::make(array, sensing,
+                          { region_of(sector, elevation), learnt, live, waveforms, calibrated });
 }
 
 } // namespace
@@ -110,6 +113,7 @@ void bind_recovery_blocks(py::module& module)
         "The settings are those of `sense` and `find_sources`. With `live`, windows are "
         "skipped rather than hold up the radio.");
     add_sensing_setters(chain);
+    add_tuning_setters(chain);
     add_training_setters(chain);
     add_search_setters(chain);
 }

@@ -19,31 +19,34 @@ struct arguments {
 template <class... Before, class... After, class Call>
 auto with_sensing_settings(arguments<Before...>, arguments<After...>, Call call)
 {
-    return
-        [call](Before... before, std::optional<int> frame_len, int frames, int bands,
-               std::optional<int> hop, const std::string& averaging, std::optional<int> dimension,
-               double tolerance_db, bool remove_dc, const py::object& noise, double false_alarm,
-               std::optional<double> sample_rate, std::optional<double> frequency, int threads,
-               const std::string& calibration, bool realign, After... after) {
-            sensing_settings settings;
-            settings.frame_len = frame_len;
-            settings.frames = frames;
-            settings.bands = bands;
-            settings.hop = hop;
-            settings.average = averaging_named(averaging);
-            settings.dimension = dimension;
-            settings.tolerance_db = tolerance_db;
-            settings.remove_dc = remove_dc;
-            if (!noise.is_none())
-                settings.noise = sample_array(noise, "noise").view();
-            settings.false_alarm = false_alarm;
-            settings.sample_rate = sample_rate.value_or(unknown);
-            settings.frequency_hz = frequency.value_or(unknown);
-            settings.threads = threads;
-            settings.calibration = calibration;
-            settings.realign = realign;
-            return call(before..., settings, after...);
-        };
+    return [call](Before... before, std::optional<int> frame_len, int frames, int bands,
+                  std::optional<int> hop, const std::string& averaging,
+                  std::optional<int> dimension, double tolerance_db, bool remove_dc,
+                  const py::object& noise, double false_alarm, std::optional<double> sample_rate,
+                  std::optional<double> frequency, int threads, const std::string& calibration,
+                  bool realign, std::optional<double> tune, std::optional<double> bandwidth,
+                  std::optional<double> channel_rate, After... after) {
+        sensing_settings settings;
+        settings.frame_len = frame_len;
+        settings.frames = frames;
+        settings.bands = bands;
+        settings.hop = hop;
+        settings.average = averaging_named(averaging);
+        settings.dimension = dimension;
+        settings.tolerance_db = tolerance_db;
+        settings.remove_dc = remove_dc;
+        if (!noise.is_none())
+            settings.noise = sample_array(noise, "noise").view();
+        settings.false_alarm = false_alarm;
+        settings.sample_rate = sample_rate.value_or(unknown);
+        settings.frequency_hz = frequency.value_or(unknown);
+        settings.threads = threads;
+        settings.calibration = calibration;
+        settings.realign = realign;
+        settings.channel = { tune.value_or(unknown), bandwidth.value_or(unknown),
+                             channel_rate.value_or(unknown) };
+        return call(before..., settings, after...);
+    };
 }
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a list of arguments
@@ -52,7 +55,8 @@ auto with_sensing_settings(arguments<Before...>, arguments<After...>, Call call)
     "averaging"_a = "block", "dimension"_a = py::none(), "tolerance_db"_a = 1.0,                   \
     "remove_dc"_a = true, "noise"_a = py::none(), "false_alarm"_a = 1e-3,                          \
     "sample_rate"_a = py::none(), "frequency"_a = py::none(), "threads"_a = 1,                     \
-    "calibration"_a = "", "realign"_a = true
+    "calibration"_a = "", "realign"_a = true, "tune"_a = py::none(), "bandwidth"_a = py::none(),   \
+    "channel_rate"_a = py::none()
 
 //! The setters that a block takes over from Frame Subspaces.
 template <class Block, class... Options>
@@ -71,6 +75,16 @@ void add_sensing_setters(py::class_<Block, Options...>& bound)
                 block.set_frequency(hz.value_or(unknown));
             },
             "frequency"_a, "For a retune that carries no tag. With None, the tags decide again.");
+}
+
+//! The setters that a block takes over from Tune.
+template <class Block, class... Options>
+void add_tuning_setters(py::class_<Block, Options...>& bound)
+{
+    bound
+        .def("set_tune", &Block::set_tune, "tune"_a,
+             "A radio frequency within the band, or else an offset.")
+        .def("set_bandwidth", &Block::set_bandwidth, "bandwidth"_a, "The channel's rate stays.");
 }
 
 //! Items of one type from a buffer of their bytes.

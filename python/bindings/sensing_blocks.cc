@@ -57,6 +57,7 @@ void bind_sensing_blocks(py::module& module)
     chain.def(py::init(with_sensing_settings(arguments<int>(), arguments<>(), &sensing::make)),
               "channels"_a, SENSING_KEYWORDS, "The settings are those of `sense`.");
     add_sensing_setters(chain);
+    add_tuning_setters(chain);
 }
 
 } // namespace gr::subspace::python

@@ -22,6 +22,10 @@ public:
     virtual void set_tolerance_db(double tolerance_db) = 0;
     virtual void set_false_alarm(double false_alarm) = 0;
     virtual void set_frequency(double frequency_hz) = 0;
+
+    //! Tune's, as is the message port "tune", if the settings name a channel.
+    virtual void set_tune(double tune_hz) = 0;
+    virtual void set_bandwidth(double bandwidth_hz) = 0;
 };
 
 } // namespace gr::subspace

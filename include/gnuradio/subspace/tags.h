@@ -10,6 +10,8 @@ namespace gr::subspace::tags {
 inline const pmt::pmt_t rx_time = pmt::intern("rx_time"); //!< (uint64 seconds, double fraction)
 inline const pmt::pmt_t rx_rate = pmt::intern("rx_rate"); //!< double
 inline const pmt::pmt_t rx_freq = pmt::intern("rx_freq"); //!< double
+//! double: by how many hertz Tune has moved the stream's centre from the radio's.
+inline const pmt::pmt_t tuned_offset = pmt::intern("tuned_offset");
 //! Samples were lost just before this one, and no `rx_time` says so. The value is the reason.
 inline const pmt::pmt_t gap = pmt::intern("gap");
 //! s32 vector: the slip that Align undoes on each channel from here on.

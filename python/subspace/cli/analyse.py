@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Callable, Optional
 
 from .. import subspace_python as native
-from . import field, text
+from . import field, listening, text
 from .inputs import Input, array_for, open_input, read_capture, require_channels
 from .occupancy import occupancy_map
 from .outputs import claim, sigmf_files, write_json
@@ -33,13 +33,13 @@ def frame_length(options: Namespace, sample_rate: Optional[float]) -> Optional[i
 
 def build_chain(options: Namespace, source: Input, waveforms: int) -> Any:
     settings: dict[str, Any] = dict(
-        frame_len=frame_length(options, source.sample_rate), frames=options.frames,
-        bands=options.bands, hop=options.hop,
+        frame_len=frame_length(options, listening.channel_of(options, source).sample_rate),
+        frames=options.frames, bands=options.bands, hop=options.hop,
         averaging=options.averaging or ("sliding" if options.hop else "block"),
         remove_dc=not options.keep_dc, noise=read_capture(options.noise, source),
         false_alarm=options.false_alarm, sample_rate=source.sample_rate,
         frequency=source.frequency, threads=options.threads, calibration=options.calibration,
-        realign=not options.no_realign)
+        realign=not options.no_realign, **listening.tuning(options, source))
     if options.command == "sense":
         return native.sensing(source.channels, **settings)
     # Waveforms need no geometry.
@@ -62,9 +62,15 @@ def result_files(options: Namespace) -> dict[str, Path]:
 
 
 def waveform_stems(options: Namespace, channels: int) -> list[str]:
-    if not getattr(options, "out", None):
+    if options.command == "sense" or not (options.out or options.audio):
         return []
-    return [f"{options.out}-{port}" for port in range(options.waveforms or channels - 1)]
+    return [f"{options.out or 'source'}-{port}"
+            for port in range(options.waveforms or channels - 1)]
+
+
+def waveform_files(options: Namespace, stem: str) -> list[Path]:
+    return ((sigmf_files(stem) if options.out else [])
+            + ([Path(f"{stem}.wav")] if options.audio else []))
 
 
 def attach_outputs(pipeline: Pipeline, options: Namespace, source: Input,
@@ -75,10 +81,15 @@ def attach_outputs(pipeline: Pipeline, options: Namespace, source: Input,
         sink.set_station(station, field.array_type(options))
         pipeline.attach(sink)
     for port, stem in enumerate(stems):
-        recorder = native.recording_sink(1, stem, None, source.sample_rate, source.frequency,
-                                         options.force)
-        recorder.set_station(station)
-        pipeline.attach(recorder, 1 + port)
+        if options.out:
+            recorder = native.recording_sink(1, stem, None, source.sample_rate, source.frequency,
+                                             options.force)
+            recorder.set_station(station)
+            pipeline.attach(recorder, 1 + port)
+        if options.audio and source.sample_rate:
+            pipeline.attach_chain(listening.audio_chain(
+                options.audio, source.sample_rate, options.bandwidth or listening.VOICE_CHANNEL_HZ,
+                Path(f"{stem}.wav")), 1 + port)
     if server := field.feed_server(options, source, station):
         pipeline.attach(server)
 
@@ -104,16 +115,18 @@ def change_describer(source: Input, station: native.Station,
     return describe
 
 
-def keep_used_waveforms(summary: native.RunSummary, stems: list[str]) -> list[str]:
+def keep_used_waveforms(options: Namespace, summary: native.RunSummary,
+                        stems: list[str]) -> list[str]:
     """Removes the files of ports that no source took, and describes the others."""
     used = {port: found for band in summary.bands for port, found in band.last_on_port.items()}
     for port, stem in enumerate(stems):
-        for path in sigmf_files(stem) if port not in used else ():
+        for path in waveform_files(options, stem) if port not in used else ():
             path.unlink(missing_ok=True)
-    return [f"Wrote {stems[port]}.sigmf-meta: " + (
+    return [f"Wrote {path}: " + (
             f"the source last seen at {found.azimuth_deg:+.1f}°" if found.paths
             else f"source {found.id}")
-            for port, found in sorted(used.items())]
+            for port, found in sorted(used.items())
+            for path in waveform_files(options, stems[port]) if path.suffix != ".sigmf-data"]
 
 
 def too_short(source: Input, options: Namespace) -> ValueError:
@@ -130,18 +143,24 @@ def run(options: Namespace) -> None:
     station = field.station_for(options, source)
     heading = text.heading(source) + field.heading_note(station)
     stems = waveform_stems(options, source.channels)
+    channel = listening.channel_of(options, source)
+    if stems and options.audio:
+        listening.check_audio(options, channel)
     chain = build_chain(options, source, len(stems))
     claim([*(path for path in files.values() if path != STANDARD_OUTPUT), options.plot, options.map,
-           *(path for stem in stems for path in sigmf_files(stem))], options.force)
+           *(path for stem in stems for path in waveform_files(options, stem))], options.force)
 
     limit = options.duration and options.duration.samples(source.sample_rate)
-    pipeline = Pipeline(source, chain, limit, keep_regions=bool(options.map))
-    attach_outputs(pipeline, options, source, stems, station)
+    pipeline = Pipeline(source, chain, limit, keep_regions=bool(options.map),
+                        decimation=round((source.sample_rate or 1) / (channel.sample_rate or 1)))
+    attach_outputs(pipeline, options, channel, stems, station)
     if for_people:
         print(heading, flush=True)
+        if channel is not source:
+            print(text.heading(channel._replace(name="tuned")), flush=True)
     summary = pipeline.run(change_describer(source, station) if for_people else None)
 
-    notes = [*field.summary_notes(station, summary), *keep_used_waveforms(summary, stems)]
+    notes = [*field.summary_notes(station, summary), *keep_used_waveforms(options, summary, stems)]
     if summary.bands:
         if options.map:
             write_json(options.map, {**occupancy_map(summary), **field.map_keys(station)})

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Optional, Sequence
 
 from .. import __version__
-from . import values
+from . import listening, values
 from .field_options import add_feeds, add_locate, add_station
 
 EXAMPLES = {
@@ -24,6 +24,8 @@ EXAMPLES = {
         gr-subspace simulate band --source 10:15:fm,offset=200k,bandwidth=25k,start=0.1s
         gr-subspace simulate air --busy --impair tuner --array uca:0.25m --channels 5 --rate 2.4M
         gr-subspace simulate quiet --noise-only --impair gain:3,corr:3""",
+    "suppress": """
+        gr-subspace suppress gnss.sigmf-meta --out clean""",
     "info": """
         gr-subspace info capture.sigmf-meta""",
     "locate": """
@@ -41,6 +43,7 @@ EXAMPLES = {
         gr-subspace recover capture.sigmf-meta --plot bearings.png
         gr-subspace recover capture.npy --array ula:0.5 --sector=-30:30 --json
         gr-subspace recover capture.sigmf-meta --train jammer.sigmf-meta --out source
+        gr-subspace recover capture.sigmf-meta --tune 434.22M --bandwidth 12.5k --audio nbfm
         gr-subspace recover kraken://localhost --array uca:0.35m --freq 433.92M""",
 }
 
@@ -92,6 +95,7 @@ def add_input(parser: Parser, duration: str) -> None:
 def add_analysis(parser: Parser) -> Any:
     """What sense and recover share. Returns the group of output options."""
     add_input(parser, "all")
+    listening.add_channel(parser)
     group = parser.add_argument_group("windows")
     length = group.add_mutually_exclusive_group()
     length.add_argument("--frame-len", type=values.span, metavar="L",
@@ -139,6 +143,7 @@ def add_recover(parser: Parser) -> None:
     output = add_analysis(parser)
     output.add_argument("--out", metavar="PREFIX",
                         help="write each source's waveform as PREFIX-N.sigmf-meta and -data")
+    listening.add_audio(output)
     output.add_argument("--waveforms", type=values.count, metavar="N",
                         help="at most so many at a time (default: one fewer than the channels)")
     add_feeds(output)
@@ -180,6 +185,16 @@ def add_simulate(parser: Parser) -> None:
                         help="another take has the same receiver and paths, and new samples")
 
 
+def add_suppress(parser: Parser) -> None:
+    add_input(parser, "all")
+    parser.add_argument("--out", required=True, metavar="FILE",
+                        help="writes FILE.sigmf-meta and -data")
+    parser.add_argument("--bins", type=values.count, default=256, metavar="N",
+                        help="a power of two, far above the echoes' delay in samples (default 256)")
+    parser.add_argument("--reference", type=values.whole_number, metavar="CHANNEL",
+                        help="the antenna whose signal is kept (default: 0, unless it is deaf)")
+
+
 def add_calibrate(parser: Parser) -> None:
     add_input(parser, "262144 samples")
     parser.add_argument("--out", type=Path, metavar="FILE", help="save the calibration as JSON")
@@ -205,6 +220,7 @@ COMMANDS = [
     ("sense", "analyse", add_analysis, "count the emitters"),
     ("recover", "analyse", add_recover, "find their bearings and waveforms"),
     ("locate", "locate", add_locate, "cross the bearings of stations, for a place on the map"),
+    ("suppress", "suppress", add_suppress, "remove jammers, and keep what lies under the noise"),
     ("info", "info", add_info, "show a recording's format, geometry and channel health"),
     ("calibrate", "calibrate", add_calibrate, "measure each channel's gain, phase and delay"),
     ("simulate", "simulate", add_simulate, "write a simulated scene as SigMF"),

@@ -23,14 +23,17 @@ def connect_input(graph: gr.top_block, source: Input, sinks: list[Any],
 
 class Pipeline:
     def __init__(self, source: Input, chain: "native.sensing | native.recovery",
-                 limit: Optional[int] = None, keep_regions: bool = False) -> None:
+                 limit: Optional[int] = None, keep_regions: bool = False,
+                 decimation: int = 1) -> None:
         self.recovered = isinstance(chain, native.recovery)
         self.finished = False
         self._source = source
         self._chain = chain
+        self._decimation = decimation
         self._digest = native.summary_sink(source.channels, self.recovered, keep_regions)
         self._blocks: list[Any] = [source.source, chain, self._digest]
         self._length = min(filter(None, (source.samples, limit)), default=None)
+        self._attached: list[list[Any]] = []
         self._graph = gr.top_block()
         connect_input(self._graph, source, [(chain, port) for port in range(source.channels)],
                       limit)
@@ -41,6 +44,10 @@ class Pipeline:
         if hasattr(sink, "failure"):
             self._blocks.append(sink)
 
+    def attach_chain(self, blocks: list[Any], port: int) -> None:
+        self._graph.connect((self._chain, port), *blocks)
+        self._attached.append(blocks)  # those written in Python must outlive the run
+
     def run(self, describe: Optional[Callable[[native.RecoveryResult], Optional[str]]] = None,
             ) -> native.RunSummary:
         """Prints what `describe` says of each notable change."""
@@ -50,7 +57,7 @@ class Pipeline:
             if describe:
                 for line in filter(None, map(describe, self._digest.take_changes())):
                     progress.print(line)
-            progress.show(self._digest.samples())
+            progress.show(self._digest.samples() * self._decimation)
 
         try:
             self.finished = run_graph(self._graph, self._blocks, poll)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include <gnuradio/subspace/types.h>
+#include <gnuradio/subspace/bands/tuning.h>
 
 #include <optional>
 #include <string>
@@ -50,11 +50,20 @@ struct sensing_settings {
     double assumed_frequency_hz = unknown; //!< holds while neither a setting nor a tag gives one
     int threads = 1;
 
+    //! If wanted, only this channel is analysed, and lengths and positions count its samples.
+    tuning channel;
+
     std::string calibration; //!< file for Align to apply, or empty
     bool realign = true;     //!< whether slipped channels are looked for
 
     //! A copy with `frame_len` and `hop` filled in. Throws std::invalid_argument for a bad setting.
     sensing_settings resolved(int channels) const;
+
+    //! A capture from the same receiver, aligned and tuned to `channel`. Needs `sample_rate`.
+    sample_matrix tuned(const sample_view& samples) const;
+
+    //! What is left for the stages behind Align and Tune. Their rate and frequency are unknown.
+    sensing_settings behind_tuning() const;
 };
 
 } // namespace gr::subspace
