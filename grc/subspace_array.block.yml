@@ -17,9 +17,9 @@ parameters:
   hide: ${ 'none' if shape in ('ula', 'uca', 'unplaced') else 'all' }
 - id: length
   label: ${ 'Radius' if shape == 'uca' else 'Spacing' }
-  dtype: raw  # as a real, 0.25 would be shown as 250m
+  dtype: real
   default: '0.5'
-  hide: ${ 'none' if shape in ('ula', 'uca') else 'all' }
+  hide: ${ 'part' if shape in ('ula', 'uca') else 'all' }
 - id: positions
   label: Positions (x, y, z)
   dtype: raw
@@ -31,7 +31,8 @@ parameters:
   default: ''
   hide: ${ 'none' if shape == 'file' else 'all' }
 - id: unit
-  label: Unit
+  # The canvas would show a length of 0.25 as "250m", so it stands in this label instead.
+  label: ${ 'Radius %g, Unit' % length if shape == 'uca' else 'Spacing %g, Unit' % length if shape == 'ula' else 'Unit' }
   dtype: enum
   default: wavelengths
   options: [wavelengths, metres, centimetres]
