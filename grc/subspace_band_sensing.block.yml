@@ -12,11 +12,16 @@ parameters:
   label: Sub-bands
   dtype: int
   default: '64'
+- id: window
+  label: Window (s, 0 = by frames)
+  dtype: raw
+  default: '0'
+  hide: ${ 'none' if window else 'part' }
 - id: frame_len
   label: Frame (samples, 0 = auto)
   dtype: int
   default: '0'
-  hide: ${ 'none' if frame_len else 'part' }
+  hide: ${ 'all' if window else 'none' if frame_len else 'part' }
 - id: frames
   label: Window (frames)
   dtype: int
@@ -75,6 +80,8 @@ outputs:
   optional: true
 
 asserts:
+- ${ window == 0 or sample_rate > 0 }
+- ${ window == 0 or window * sample_rate >= 4 * frames * bands }
 - ${ 2 <= channels <= 256 }
 - ${ 2 <= bands <= 1024 }
 - ${ frame_len == 0 or 4 <= frame_len <= 2**24 }
@@ -90,7 +97,11 @@ templates:
   make: |-
     subspace.sensing(${channels},
         bands=${bands},
+        % if window():
+        frame_len=round((${window}) * (${sample_rate}) / ((${frames}) * (${bands}))),
+        % else:
         frame_len=${frame_len} or None,
+        % endif
         frames=${frames},
         calibration=${calibration},
         tolerance_db=${tolerance_db},
@@ -111,5 +122,7 @@ documentation: |-
   bursts: a message when a sub-band turns occupied or free.
 
   A window is frame x frames x sub-bands input samples.
+
+  Window: the time of one decision, in seconds. It needs the Sample Rate, under Advanced.
 
 file_format: 1

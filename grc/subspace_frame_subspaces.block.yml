@@ -8,11 +8,16 @@ parameters:
   label: Channels
   dtype: int
   default: '5'
+- id: window
+  label: Window (s, 0 = by frames)
+  dtype: raw
+  default: '0'
+  hide: ${ 'none' if window else 'part' }
 - id: frame_len
   label: Frame (samples, 0 = auto)
   dtype: int
   default: '0'
-  hide: ${ 'none' if frame_len else 'part' }
+  hide: ${ 'all' if window else 'none' if frame_len else 'part' }
 - id: frames
   label: Window (frames)
   dtype: int
@@ -94,6 +99,8 @@ outputs:
   optional: true
 
 asserts:
+- ${ window == 0 or sample_rate > 0 }
+- ${ window == 0 or window * sample_rate >= 4 * frames * bands }
 - ${ 2 <= channels <= 256 }
 - ${ frame_len == 0 or 4 <= frame_len <= 2**24 }
 - ${ 1 <= frames <= 4096 }
@@ -110,7 +117,11 @@ templates:
   imports: from gnuradio import subspace
   make: |-
     subspace.frame_subspaces(${channels},
+        % if window():
+        frame_len=round((${window}) * (${sample_rate}) / ((${frames}) * (${bands}))),
+        % else:
         frame_len=${frame_len} or None,
+        % endif
         frames=${frames},
         bands=${bands},
         remove_dc=${remove_dc},
@@ -134,5 +145,7 @@ documentation: |-
   quiet: a message says that the band is empty now, so that its noise is learnt.
 
   Put Align before it if the channels need calibration or may slip.
+
+  Window: the time of one decision, in seconds. It needs the Sample Rate, under Advanced.
 
 file_format: 1

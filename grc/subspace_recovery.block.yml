@@ -57,11 +57,16 @@ parameters:
   dtype: real
   default: '0'
   hide: ${ 'part' if tuned else 'all' }
+- id: window
+  label: Window (s, 0 = by frames)
+  dtype: raw
+  default: '0'
+  hide: ${ 'none' if window else 'part' }
 - id: frame_len
   label: Frame (samples, 0 = auto)
   dtype: int
   default: '0'
-  hide: ${ 'none' if frame_len else 'part' }
+  hide: ${ 'all' if window else 'none' if frame_len else 'part' }
 - id: frames
   label: Window (frames)
   dtype: int
@@ -212,6 +217,8 @@ outputs:
   hide: ${ not all_ports }
 
 asserts:
+- ${ window == 0 or sample_rate > 0 }
+- ${ window == 0 or window * sample_rate >= 4 * frames * bands }
 - ${ bandwidth > 0 and (channel_rate == 0 or channel_rate >= 1.25 * bandwidth) }
 - ${ len(sector) == 2 and 0 < sector[1] - sector[0] <= 360 }
 - ${ len(elevation) == 2 and -90 <= elevation[0] <= elevation[1] <= 90 }
@@ -240,7 +247,13 @@ templates:
         live=${live},
         calibrated=${calibrated},
         waveforms=${waveforms},
+        % if window() and tuned():
+        frame_len=round((${window}) * subspace.tuned_rate(${sample_rate}, ${bandwidth}, ${channel_rate} or None) / ((${frames}) * (${bands}))),
+        % elif window():
+        frame_len=round((${window}) * (${sample_rate}) / ((${frames}) * (${bands}))),
+        % else:
         frame_len=${frame_len} or None,
+        % endif
         frames=${frames},
         bands=${bands},
         averaging='${averaging}',
@@ -287,5 +300,7 @@ documentation: |-
   The other settings are those of Sensing.
 
   Listen To: with one channel, a Tune block goes ahead of the analysis, and the message port "tune" moves it. Frames, windows and outputs then count the channel's samples.
+
+  Window: the time of one decision, in seconds. It needs the Sample Rate, under Advanced.
 
 file_format: 1

@@ -10,6 +10,7 @@ import typing
 
 from .subspace_python import *  # noqa: F401,F403
 from .subspace_python import __version__  # noqa: F401
+from .sound import speaker  # noqa: F401
 from .usrp import tune_together  # noqa: F401
 
 if typing.TYPE_CHECKING:

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The block definitions, as the editor loads them."""
 from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -63,7 +64,19 @@ def test_the_code_makes_a_block_with_the_ports_shown(platform, name, tmp_path, m
         assert sizes == [signature.sizeof_stream_item(k) for k in range(len(sizes))]
 
 
+@pytest.mark.parametrize("name, settings, frame_len", [
+    ("subspace_sensing", {}, 3000), ("subspace_band_sensing", {"bands": "8"}, 375),
+    ("subspace_frame_subspaces", {"frames": "2 + 2"}, 12000),
+    ("subspace_recovery", {"tuned": "True", "channel_rate": "48e3"}, 60)])
+def test_a_window_may_be_given_in_seconds(platform, name, settings, frame_len):
+    block, complaints = placed(platform, name, window="20e-3", sample_rate="2.4e6", **settings)
+    module = mock.Mock(tuned_rate=subspace.tuned_rate)
+    eval(block.templates.render("make"), {"subspace": module, "array": None})
+    assert not complaints and module.method_calls[0].kwargs["frame_len"] == frame_len
+
+
 @pytest.mark.parametrize("name, settings", [
+    ("subspace_sensing", {"window": "0.1"}),
     ("subspace_sensing", {"channels": "1"}),
     ("subspace_sensing", {"frame_len": "2**24"}),
     ("subspace_recovery", {"sector": "(30, -30)"}),
