@@ -8,8 +8,8 @@ parameters:
   label: Input From
   dtype: enum
   default: recovery_result
-  options: [recovery_result, decision]
-  option_labels: [Recovery, Sensing]
+  options: [recovery_result, decision, transmission]
+  option_labels: [Recovery, Sensing, Survey]
 - id: channels
   label: Channels
   dtype: int

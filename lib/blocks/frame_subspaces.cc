@@ -199,11 +199,7 @@ private:
         };
 
         d_input.find_tags(d_tags, 0, position, count);
-        // A time stamp is judged at the rate that comes with it.
-        std::stable_sort(d_tags.begin(), d_tags.end(), [](const gr::tag_t& a, const gr::tag_t& b) {
-            return std::pair(a.offset, a.key == tags::rx_time) <
-                   std::pair(b.offset, b.key == tags::rx_time);
-        });
+        sort_tags(d_tags);
         for (const gr::tag_t& tag : d_tags) {
             push_until(tag.offset);
             apply_tag(tag.key, tag.value, d_stream);

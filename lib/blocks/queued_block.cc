@@ -16,6 +16,14 @@ queued_block::queued_block() { set_tag_propagation_policy(TPP_DONT); }
 bool queued_block::stop()
 {
     keep_outputs_deep(*this);
+    const std::lock_guard lock(d_mutex);
+    d_connected_outputs = 0;
+    try {
+        if (failure().empty())
+            end_run();
+    } catch (const std::exception& error) {
+        record_failure(error);
+    }
     return true;
 }
 

@@ -45,6 +45,8 @@ protected:
     //! A start or an unlock empties GNU Radio's buffers and numbers the items from 0 again, so what
     //! is left of the last run has to go.
     virtual void begin_run() {}
+    //! Also when the flowgraph is stopped. Items that it emits go nowhere.
+    virtual void end_run() {}
 
     //! Takes input and calls `consume` for it. Runs only while no output is queued; any input may
     //! be empty. It must consume, emit or finish whenever `ready` holds, or the block would spin.

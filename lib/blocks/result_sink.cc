@@ -19,6 +19,8 @@ namespace {
 
 std::size_t result_bytes(int channels, result_kind kind)
 {
+    if (kind == result_kind::transmission)
+        return item_size(transmission(channels));
     return kind == result_kind::decision ? item_size(decision(channels))
                                          : item_size(recovery_result(channels));
 }
@@ -31,7 +33,7 @@ public:
                          io_signature::make(1, 1, static_cast<int>(result_bytes(channels, kind))),
                          io_signature::make(0, 0, 0)),
           d_kind(kind), d_format(format), d_path(std::move(path)), d_result(channels),
-          d_annotations(channels)
+          d_transmission(channels), d_annotations(channels)
     {
     }
 
@@ -64,6 +66,8 @@ public:
                 const char* item = static_cast<const char*>(in[0]) + k * size;
                 if (d_kind == result_kind::decision)
                     add(item, d_result.sensed);
+                else if (d_kind == result_kind::transmission)
+                    add_transmission(item);
                 else
                     add(item, d_result);
             }
@@ -102,6 +106,21 @@ private:
         case result_format::sigmf:
             d_annotations.add(d_result.sensed);
         }
+    }
+
+    void add_transmission(const void* item)
+    {
+        read_item(item, d_transmission);
+        extent& span = d_result.sensed.span; // for `place_of_result`
+        span.time_s = d_transmission.time_s;
+        span.sample_count = d_transmission.sample_count;
+        span.sample_rate = d_transmission.sample_rate;
+        if (d_format == result_format::jsonl)
+            add_json(json_of(d_transmission));
+        else if (d_format == result_format::csv)
+            add_rows(d_transmission);
+        else
+            d_annotations.add(d_transmission);
     }
 
     bool has_station() const { return d_station.placed() || d_station.id() != station().id(); }
@@ -165,6 +184,7 @@ private:
     const std::string d_path;
     std::mutex d_mutex;
     recovery_result d_result;
+    transmission d_transmission;
     station d_station;
     std::string d_array_type = "UCA";
     kraken_pace d_pace;

@@ -5,7 +5,9 @@
 
 #include <gnuradio/subspace/io/timestamp.h>
 #include <gnuradio/subspace/tags.h>
+#include <gnuradio/tags.h>
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 
@@ -30,6 +32,15 @@ inline std::optional<double> number_named(pmt::pmt_t message, const char* key)
             return real_number(pmt::cdr(entry));
     }
     return std::nullopt;
+}
+
+//! By offset. A time stamp comes last, so that it is judged at the rate that comes with it.
+inline void sort_tags(std::vector<gr::tag_t>& found)
+{
+    std::stable_sort(found.begin(), found.end(), [](const gr::tag_t& a, const gr::tag_t& b) {
+        return std::pair(a.offset, a.key == tags::rx_time) <
+               std::pair(b.offset, b.key == tags::rx_time);
+    });
 }
 
 inline pmt::pmt_t rx_time_value(const timestamp& time)

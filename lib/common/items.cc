@@ -10,7 +10,7 @@ namespace {
 const char* name_of(item_kind kind)
 {
     constexpr std::array names{ "unknown",  "frame_subspace", "frame_statistics", "mean_projector",
-                                "decision", "noise_model",    "recovery_result" };
+                                "decision", "noise_model",    "recovery_result",  "transmission" };
     const auto index = static_cast<std::size_t>(kind);
     return names[index < names.size() ? index : 0];
 }

@@ -2,6 +2,7 @@
 #include "occupancy_annotations.h"
 
 #include "common/require.h"
+#include "transmission_files.h"
 
 namespace gr::subspace {
 
@@ -16,11 +17,36 @@ double band_offset_hz(const extent& span)
 
 } // namespace
 
-void occupancy_annotations::add(const decision& sensed)
+void occupancy_annotations::require_room() const
 {
     if (d_metadata.full())
         refuse("the occupancy map has more than ", sigmf_writer::max_entries,
                " annotations, which is the limit; write JSON Lines instead");
+}
+
+void occupancy_annotations::add(const transmission& heard)
+{
+    require_room();
+    // The first transmission tells how the stream began, and later ones that it was retuned.
+    const double tuned = heard.frequency_hz - heard.offset_hz;
+    const capture& last = d_metadata.last_capture();
+    const bool first = std::isnan(last.sample_rate);
+    if (first || std::abs(tuned - last.frequency_hz) > 1 || heard.sample_rate != last.sample_rate) {
+        capture change{ first ? 0 : heard.sample_start, tuned, heard.sample_rate };
+        if (!std::isnan(heard.time_s))
+            change.time =
+                timestamp()
+                    .after(heard.time_s)
+                    .after(-static_cast<double>(heard.sample_start - change.sample_start) /
+                           heard.sample_rate);
+        d_metadata.add_capture(change);
+    }
+    d_metadata.add_annotation(annotation_of(heard));
+}
+
+void occupancy_annotations::add(const decision& sensed)
+{
+    require_room();
     const extent& span = sensed.span;
     if (span.band == span.bands / 2 && span.starts_segment) {
         capture change{ span.sample_start, span.frequency_hz, span.sample_rate };

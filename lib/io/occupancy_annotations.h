@@ -3,7 +3,7 @@
 
 #include "sigmf_writer.h"
 
-#include <gnuradio/subspace/sensing/items.h>
+#include <gnuradio/subspace/survey/transmission.h>
 
 namespace gr::subspace {
 
@@ -18,6 +18,8 @@ public:
 
     //! Throws once the metadata is full.
     void add(const decision& sensed);
+    //! A survey's map has a box for each transmission.
+    void add(const transmission& heard);
 
     //! Ends the open runs.
     void save(const std::string& path);
@@ -28,6 +30,7 @@ private:
         int count = 0;
     };
 
+    void require_room() const;
     void end_run(std::optional<run>& open);
 
     sigmf_writer d_metadata;

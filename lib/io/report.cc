@@ -86,6 +86,41 @@ void describe_source(object_builder& out, const source& emitter)
                     describe_direction<direction>);
 }
 
+void describe_trust(object_builder& out, distrust reason)
+{
+    out.add("trusted", reason == distrust::none);
+    if (reason != distrust::none) {
+        out.add("untrusted_reason", name(reason));
+        out.add("untrusted_remedy", remedy(reason));
+    }
+}
+
+void describe_result(object_builder& out, const transmission& heard)
+{
+    static const char* const states[] = { "announced", "updated", "closed" };
+    out.add("id", heard.id);
+    out.add("emitter", heard.emitter);
+    out.add("state", states[std::min(static_cast<int>(heard.state), 2)]);
+    out.add("sample_start", heard.sample_start);
+    out.add("sample_count", heard.sample_count);
+    out.add_if_known("time_s", heard.time_s);
+    out.add("duration_s", heard.duration_s());
+    out.add("offset_hz", heard.offset_hz);
+    out.add_if_known("frequency_hz", heard.frequency_hz);
+    out.add("bandwidth_hz", heard.bandwidth_hz);
+    out.add("snr_db", heard.snr_db);
+    const source& bearing = heard.bearing;
+    if (bearing.path_count == 0)
+        return;
+    describe_direction(out, bearing);
+    out.add_if_known("error_deg", bearing.error_deg);
+    out.add_if_known("fit", bearing.fit);
+    describe_trust(out, heard.untrusted);
+    out.add_objects("paths", bearing.paths, bearing.path_count, 3, describe_path);
+    out.add_objects("ambiguities", bearing.ambiguities, bearing.ambiguity_count, 2,
+                    describe_direction<direction>);
+}
+
 void describe_result(object_builder& out, const decision& sensed)
 {
     const extent& span = sensed.span;
@@ -109,11 +144,7 @@ void describe_result(object_builder& out, const decision& sensed)
     out.add_numbers("principal_angles_deg", sensed.principal_angles_deg.data(),
                     std::clamp(sensed.angle_count, 0, channels));
     out.add_objects("channels", sensed.channels, channels, 2, describe_channel);
-    out.add("trusted", span.untrusted == distrust::none);
-    if (span.untrusted != distrust::none) {
-        out.add("untrusted_reason", name(span.untrusted));
-        out.add("untrusted_remedy", remedy(span.untrusted));
-    }
+    describe_trust(out, span.untrusted);
 }
 
 void describe_result(object_builder& out, const recovery_result& result)
@@ -160,10 +191,13 @@ output_json result_object(const Result& result)
 
 } // namespace
 
+output_json json_of(const transmission& result) { return result_object(result); }
 output_json json_of(const decision& result) { return result_object(result); }
 output_json json_of(const recovery_result& result) { return result_object(result); }
 std::string to_json(const decision& result) { return result_object(result).dump(); }
 std::string to_json(const recovery_result& result) { return result_object(result).dump(); }
+std::string to_json(const transmission& result) { return result_object(result).dump(); }
+pmt::pmt_t to_pmt(const transmission& result) { return json_to_pmt(result_object(result)); }
 pmt::pmt_t to_pmt(const decision& result) { return json_to_pmt(result_object(result)); }
 pmt::pmt_t to_pmt(const recovery_result& result) { return json_to_pmt(result_object(result)); }
 

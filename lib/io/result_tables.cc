@@ -36,12 +36,29 @@ void append_decision_fields(const decision& sensed, std::string& out)
 
 void append_csv_header(result_kind kind, std::string& out)
 {
+    if (kind == result_kind::transmission) {
+        out += "id,emitter,sample_start,sample_count,time_s,duration_s,offset_hz,frequency_hz,"
+               "bandwidth_hz,snr_db,azimuth_deg,elevation_deg,error_deg,fit,trusted,paths\n";
+        return;
+    }
     out += "sample_start,sample_count,time_s,frequency_hz,band,count,occupied,statistic,threshold,"
            "spread,trusted,faulty_channels";
     if (kind == result_kind::recovery_result)
         out += ",skipped,interference_rank,id,azimuth_deg,elevation_deg,error_deg,power_db,fit,"
                "interferer,paths";
     out += ",full\n";
+}
+
+void append_csv(const transmission& heard, std::string& out)
+{
+    const source& s = heard.bearing;
+    fmt::format_to(std::back_inserter(out), "{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\n",
+                   heard.id, heard.emitter, heard.sample_start, heard.sample_count,
+                   number_or_blank(heard.time_s), heard.duration_s(), heard.offset_hz,
+                   number_or_blank(heard.frequency_hz), heard.bandwidth_hz, heard.snr_db,
+                   number_or_blank(s.azimuth_deg), number_or_blank(s.elevation_deg),
+                   number_or_blank(s.error_deg), number_or_blank(s.fit),
+                   heard.untrusted == distrust::none, s.path_count);
 }
 
 void append_csv(const decision& sensed, std::string& out)

@@ -3,6 +3,7 @@
 
 #include <gnuradio/subspace/recovery/items.h>
 #include <gnuradio/subspace/result_sink.h>
+#include <gnuradio/subspace/survey/transmission.h>
 
 //! \file
 //! Results as CSV. The functions append whole lines to `out`.
@@ -10,6 +11,7 @@
 namespace gr::subspace {
 
 void append_csv_header(result_kind kind, std::string& out);
+void append_csv(const transmission& heard, std::string& out);
 void append_csv(const decision& sensed, std::string& out);
 void append_csv(const recovery_result& result, std::string& out);
 

@@ -77,5 +77,6 @@ void bind_recordings(py::module& module);
 void bind_sensing(py::module& module);
 void bind_simulation(py::module& module);
 void bind_summary(py::module& module);
+void bind_survey(py::module& module);
 
 } // namespace gr::subspace::python

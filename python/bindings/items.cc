@@ -3,6 +3,7 @@
 #include <gnuradio/subspace/band_split.h>
 #include <gnuradio/subspace/recovery/items.h>
 #include <gnuradio/subspace/sensing/settings.h>
+#include <gnuradio/subspace/survey/transmission.h>
 
 namespace gr::subspace::python {
 namespace {
@@ -27,7 +28,8 @@ void bind_items(py::module& module)
                   { "mean_projector", size_for<mean_projector> },
                   { "decision", size_for<decision> },
                   { "noise_model", size_for<noise_model> },
-                  { "recovery_result", size_for<recovery_result> } })(channels);
+                  { "recovery_result", size_for<recovery_result> },
+                  { "transmission", size_for<transmission> } })(channels);
         },
         "kind"_a, "channels"_a, "The bytes in a stream item.");
 

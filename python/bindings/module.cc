@@ -54,6 +54,7 @@ PYBIND11_MODULE(subspace_python, module)
     bind_recovery(module);
     bind_simulation(module);
     bind_summary(module);
+    bind_survey(module);
     bind_pickling();
 }
 

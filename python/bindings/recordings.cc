@@ -175,7 +175,8 @@ void bind_result_sink(py::module& module)
                      channels,
                      choose<result_kind>("kind", kind,
                                          { { "decision", result_kind::decision },
-                                           { "recovery_result", result_kind::recovery_result } }),
+                                           { "recovery_result", result_kind::recovery_result },
+                                           { "transmission", result_kind::transmission } }),
                      path,
                      choose<result_format>("format", format,
                                            { { "jsonl", result_format::jsonl },
@@ -186,7 +187,8 @@ void bind_result_sink(py::module& module)
              }),
              "channels"_a, "kind"_a = "decision", "path"_a = "-", "format"_a = "jsonl",
              "overwrite"_a = false,
-             "`kind` is decision or recovery_result; `format` is jsonl, csv, kraken or sigmf.")
+             "`kind` is decision, recovery_result or transmission; `format` is jsonl, csv, kraken "
+             "or sigmf.")
         .def(
             "set_station",
             [](result_sink& self, const std::string& station, const std::string& array_type,

@@ -35,6 +35,7 @@ enum class item_kind : std::uint16_t {
     decision,
     noise_model,
     recovery_result,
+    transmission,
 };
 
 //! Raised with each release that changes a layout.

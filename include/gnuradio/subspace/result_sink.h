@@ -7,7 +7,7 @@
 
 namespace gr::subspace {
 
-enum class result_kind { decision, recovery_result };
+enum class result_kind { decision, recovery_result, transmission };
 
 //! docs/formats.md describes each.
 enum class result_format {

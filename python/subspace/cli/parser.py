@@ -39,6 +39,11 @@ EXAMPLES = {
         gr-subspace sense ch0.cf32 ch1.cf32 ch2.cf32 ch3.cf32 --rate 2.4M --json
         gr-subspace sense capture.sigmf-meta --bands 64 --plot map.png --map map.json
         gr-subspace sense capture.sigmf-meta --noise quiet.sigmf-meta --false-alarm 1e-4""",
+    "survey": """
+        gr-subspace survey capture.sigmf-meta --plot band.png
+        gr-subspace survey capture.npy --rate 2.4M --array uca:0.25m --freq 433.92M --json
+        gr-subspace survey capture.sigmf-meta --out heard --annotations boxes.sigmf-meta
+        gr-subspace survey kraken://localhost --array uca:0.25m --freq 433.92M""",
     "recover": """
         gr-subspace recover capture.sigmf-meta --plot bearings.png
         gr-subspace recover capture.npy --array ula:0.5 --sector=-30:30 --json
@@ -92,6 +97,27 @@ def add_input(parser: Parser, duration: str) -> None:
                        help=f"read this much, as 10s or in samples (default: {duration})")
 
 
+def add_receiver(parser: Parser) -> Any:
+    group = parser.add_argument_group("receiver")
+    group.add_argument("--calibration", default="", metavar="FILE",
+                       help="from `gr-subspace calibrate`, or gr-doa's antenna or phase file")
+    group.add_argument("--calibrated", action="store_true",
+                       help="the channels' phases are right: trust bearings unless they show otherwise")
+    group.add_argument("--no-realign", action="store_true",
+                       help="do not look for slipped channels")
+    return group
+
+
+def add_search(parser: Parser) -> Any:
+    group = parser.add_argument_group("search")
+    add_array(group)
+    group.add_argument("--sector", type=values.angle_range, metavar="FROM:TO",
+                       help="azimuths to search, in degrees (default: all)")
+    group.add_argument("--elevation", type=values.angle_range, metavar="FROM:TO",
+                       help="elevations to search (default: the horizon)")
+    return group
+
+
 def add_analysis(parser: Parser) -> Any:
     """What sense and recover share. Returns the group of output options."""
     add_input(parser, "all")
@@ -113,19 +139,13 @@ def add_analysis(parser: Parser) -> Any:
     group.add_argument("--threads", type=values.count, default=1, metavar="N",
                        help="for many channels or bands; the results stay the same (default 1)")
 
-    group = parser.add_argument_group("receiver")
-    group.add_argument("--calibration", default="", metavar="FILE",
-                       help="from `gr-subspace calibrate`, or gr-doa's antenna or phase file")
-    group.add_argument("--calibrated", action="store_true",
-                       help="the channels' phases are right: trust bearings unless they show otherwise")
+    group = add_receiver(parser)
     group.add_argument("--noise", action="append", metavar="INPUT",
                        help="a capture of the receiver's noise alone: finds weaker emitters")
     group.add_argument("--false-alarm", type=float, default=1e-3, metavar="P",
                        help="per decision, with --noise (default 1e-3)")
     group.add_argument("--keep-dc", action="store_true",
                        help="count a constant offset as an emitter")
-    group.add_argument("--no-realign", action="store_true",
-                       help="do not look for slipped channels")
 
     group = parser.add_argument_group("output")
     group.add_argument("--json", action="store_true",
@@ -147,14 +167,26 @@ def add_recover(parser: Parser) -> None:
     output.add_argument("--waveforms", type=values.count, metavar="N",
                         help="at most so many at a time (default: one fewer than the channels)")
     add_feeds(output)
-    group = parser.add_argument_group("search")
-    add_array(group)
-    group.add_argument("--sector", type=values.angle_range, metavar="FROM:TO",
-                       help="azimuths to search, in degrees (default: all)")
-    group.add_argument("--elevation", type=values.angle_range, metavar="FROM:TO",
-                       help="elevations to search (default: the horizon)")
+    group = add_search(parser)
     group.add_argument("--train", action="append", metavar="INPUT",
                        help="a capture of the interference without the wanted sources")
+
+
+def add_survey(parser: Parser) -> None:
+    add_input(parser, "all")
+    add_receiver(parser).add_argument(
+        "--threads", type=values.count, default=1, metavar="N",
+        help="for high rates; the results stay the same (default 1)")
+    add_search(parser)
+    group = parser.add_argument_group("output")
+    group.add_argument("--json", action="store_true",
+                       help="print one JSON object per transmission, and nothing else")
+    group.add_argument("--csv", type=Path, metavar="FILE", help="write a table; - prints it")
+    group.add_argument("--annotations", type=Path, metavar="FILE",
+                       help="write a box for each transmission as a .sigmf-meta file")
+    group.add_argument("--plot", type=values.picture, metavar="FILE", help="save a picture")
+    group.add_argument("--out", metavar="PREFIX",
+                       help="write each transmission's waveform as PREFIX-ID.sigmf-meta and -data")
 
 
 def add_simulate(parser: Parser) -> None:
@@ -217,6 +249,7 @@ def add_demo(parser: Parser) -> None:
 
 COMMANDS = [
     ("demo", "demo", add_demo, "find two weak sources under a simulated jammer"),
+    ("survey", "survey", add_survey, "list every transmission's time, frequency and bearing"),
     ("sense", "analyse", add_analysis, "count the emitters"),
     ("recover", "analyse", add_recover, "find their bearings and waveforms"),
     ("locate", "locate", add_locate, "cross the bearings of stations, for a place on the map"),

@@ -12,6 +12,7 @@ from gnuradio import gr
 POLL_SECONDS = 0.1
 QUIET_SECONDS = 0.5  # a run shorter than this shows no progress bar
 PARTING_SECONDS = 5  # for taking leave of a radio; after that, another Ctrl-C does not wait
+WIND_UP_SECONDS = 0.7
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -42,9 +43,11 @@ class Progress:
             self._bar.close()
 
 
-def run_graph(graph: gr.top_block, blocks: Iterable[Any], poll: Callable[[], None]) -> bool:
+def run_graph(graph: gr.top_block, blocks: Iterable[Any], poll: Callable[[], None],
+              wind_up: Optional[Callable[[], None]] = None) -> bool:
     """Calls `poll` now and then, and at the end. Returns False if a signal stopped the graph.
 
+    After a signal, `wind_up` gets a moment to end the graph in order.
     Raises RuntimeError with the reason of the first of `blocks` that gave up.
     """
     blocks = list(blocks)
@@ -69,6 +72,9 @@ def run_graph(graph: gr.top_block, blocks: Iterable[Any], poll: Callable[[], Non
         while waiter.is_alive() and not stopped and not failure():
             waiter.join(POLL_SECONDS)
             poll()
+        if stopped and wind_up:
+            wind_up()
+            waiter.join(WIND_UP_SECONDS)
     finally:
         graph.stop()
         waiter.join()

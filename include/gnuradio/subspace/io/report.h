@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gnuradio/subspace/recovery/items.h>
+#include <gnuradio/subspace/survey/transmission.h>
 
 #include <pmt/pmt.h>
 
@@ -16,10 +17,12 @@ namespace gr::subspace {
 //! One line, without its newline.
 std::string to_json(const decision& result);
 std::string to_json(const recovery_result& result);
+std::string to_json(const transmission& result);
 
 //! A dictionary. Lists of numbers are f64 vectors, and other lists are PMT vectors.
 pmt::pmt_t to_pmt(const decision& result);
 pmt::pmt_t to_pmt(const recovery_result& result);
+pmt::pmt_t to_pmt(const transmission& result);
 
 const char* name(channel_state state);
 

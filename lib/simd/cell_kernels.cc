@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "cell_kernels.h"
+#include "dispatch.h"
+#include "vectors.h"
+
+namespace gr::subspace::simd {
+namespace {
+
+#define UNROLLED _Pragma("GCC unroll 8")
+#define INLINED __attribute__((always_inline)) inline
+
+using floats = vec<float>;
+constexpr int run = cell_lanes;
+
+struct value {
+    floats re, im;
+
+    floats norm() const { return re * re + im * im; }
+    void add(value a, value b)
+    {
+        re = re + a.re * b.re - a.im * b.im;
+        im = im + a.re * b.im + a.im * b.re;
+    }
+    value conj() const { return { re, -im }; }
+    value operator-() const { return { -re, -im }; }
+};
+
+INLINED value value_at(const float* from, int i)
+{
+    return { load(from + 2 * run * i), load(from + 2 * run * i + run) };
+}
+
+INLINED void put(float* to, int i, value x)
+{
+    store(to + 2 * run * i, x.re);
+    store(to + 2 * run * i + run, x.im);
+}
+
+//! The loops, for `Fixed` channels or, if that is 0, for any number.
+template <int Fixed>
+struct loops {
+    static constexpr int room = Fixed > 0 ? Fixed : most_cell_channels;
+    using cell = value[room];
+
+    //! Keeps a small covariance in registers, and adds a large one up where it lies.
+    class totals
+    {
+    public:
+        INLINED totals(const cell_sums& sums, int lane)
+            : d_sums(sums), d_covariance(sums.covariance ? sums.covariance + lane : nullptr),
+              d_lane(lane)
+        {
+        }
+
+        INLINED void add(int n, const cell& r, int t)
+        {
+            if (d_sums.energy) {
+                const int row = d_sums.first_row + t;
+                float* const to =
+                    d_sums.energy + run * (d_sums.each_row ? row : row / rows_per_energy) + d_lane;
+                store(to, load(to) + energy(n, r));
+            }
+            if (!d_covariance)
+                return;
+            UNROLLED
+            for (int i = 0; i < n; ++i) {
+                add_to(i * n + i, r[i].re, r[i].re, r[i].im, r[i].im);
+                UNROLLED
+                for (int j = 0; j < i; ++j) {
+                    add_to(i * n + j, r[i].re, r[j].re, r[i].im, r[j].im);
+                    add_to(j * n + i, r[i].im, r[j].re, -r[i].re, r[j].im);
+                }
+            }
+        }
+
+        INLINED void finish()
+        {
+            if (!d_covariance)
+                return;
+#pragma GCC unroll 64
+            for (int k = 0; k < Fixed * Fixed; ++k)
+                store(d_covariance + run * k, load(d_covariance + run * k) + d_held[k]);
+        }
+
+    private:
+        INLINED void add_to(int k, floats a, floats b, floats c, floats d)
+        {
+            if constexpr (Fixed > 0)
+                d_held[k] = d_held[k] + a * b + c * d;
+            else
+                store(d_covariance + run * k, load(d_covariance + run * k) + a * b + c * d);
+        }
+
+        const cell_sums d_sums;
+        float* d_covariance;
+        int d_lane;
+        floats d_held[Fixed > 0 ? Fixed* Fixed : 1] = {};
+    };
+
+    INLINED static floats energy(int n, const cell& u)
+    {
+        floats real{};
+        floats imaginary{};
+        UNROLLED
+        for (int i = 0; i < n; ++i) {
+            real += u[i].re * u[i].re;
+            imaginary += u[i].im * u[i].im;
+        }
+        return real + imaginary;
+    }
+
+    INLINED static void read(int n, const float* from, cell& u)
+    {
+        UNROLLED
+        for (int i = 0; i < n; ++i)
+            u[i] = value_at(from, i);
+    }
+
+    INLINED static value dot(int n, const float* w, const cell& u)
+    {
+        value y{};
+        UNROLLED
+        for (int i = 0; i < n; ++i)
+            y.add(value_at(w, i).conj(), u[i]);
+        return y;
+    }
+
+    INLINED static void write_product(int n, const float* triangle, const cell& u, float* to)
+    {
+        UNROLLED
+        for (int i = 0; i < n; ++i) {
+            value sum{};
+            UNROLLED
+            for (int j = 0; j <= i; ++j)
+                sum.add(value_at(triangle, i * (i + 1) / 2 + j), u[j]);
+            put(to, i, sum);
+        }
+    }
+
+    static void whiten(int any, const float* spectra, std::ptrdiff_t stride, int count,
+                       const float* triangle, float* cells, const cell_sums& sums)
+    {
+        const int n = Fixed > 0 ? Fixed : any;
+        for (int lane = 0; lane < run; lane += lanes<float>)
+            for (int t = 0; t < count; ++t) {
+                cell x;
+                UNROLLED
+                for (int i = 0; i < n; ++i) {
+                    const float* const from = spectra + (t * n + i) * stride + 2 * lane;
+                    const floats low = load(from);
+                    const floats high = load(from + lanes<float>);
+                    x[i] = { every_other<0>(low, high), every_other<1>(low, high) };
+                }
+                write_product(n, triangle + lane, x, cells + 2 * run * n * t + lane);
+            }
+        moments(n, cells, count, {}, sums);
+    }
+
+    static void transform(int any, float* cells, int count, const float* triangle)
+    {
+        const int n = Fixed > 0 ? Fixed : any;
+        for (int t = 0; t < count; ++t, cells += 2 * run * n)
+            for (int lane = 0; lane < run; lane += lanes<float>) {
+                cell u;
+                read(n, cells + lane, u);
+                write_product(n, triangle + lane, u, cells + lane);
+            }
+    }
+
+    INLINED static void apply(int n, const cell_nulls& nulls, int lane, cell& r)
+    {
+        if (nulls.leak) {
+            floats scale = 1 + load(nulls.leak + lane) * energy(n, r);
+            for (int k = 0; k < lanes<float>; ++k)
+                scale[k] = __builtin_sqrtf(scale[k]);
+            scale = 1 / scale;
+            UNROLLED
+            for (int i = 0; i < n; ++i)
+                r[i] = { r[i].re * scale, r[i].im * scale };
+        }
+        for (int k = 0; k < nulls.count; ++k) {
+            const float* const q = nulls.vectors + 2 * run * n * k + lane;
+            const value part = -dot(n, q, r);
+            UNROLLED
+            for (int i = 0; i < n; ++i)
+                r[i].add(value_at(q, i), part);
+        }
+    }
+
+    static void moments(int any, const float* cells, int count, const cell_nulls& nulls,
+                        const cell_sums& sums)
+    {
+        // The nulls and the sums each need most of the registers, so they take turns.
+        constexpr int turn = Fixed > 0 ? 16 : 2;
+        const int n = Fixed > 0 ? Fixed : any;
+        const bool plain = nulls.count == 0 && !nulls.leak;
+        alignas(64) float nulled[turn * 2 * run * room];
+        for (int first = 0; first < count; first += plain ? count : turn) {
+            const int length = plain ? count : count - first < turn ? count - first : turn;
+            const float* const from = cells + 2 * run * n * first;
+            for (int lane = 0; lane < run; lane += lanes<float>) {
+                cell r;
+                for (int t = 0; !plain && t < length; ++t) {
+                    read(n, from + 2 * run * n * t + lane, r);
+                    apply(n, nulls, lane, r);
+                    UNROLLED
+                    for (int i = 0; i < n; ++i)
+                        put(nulled + 2 * run * n * t + lane, i, r[i]);
+                }
+                totals total(sums, lane);
+                for (int t = 0; t < length; ++t) {
+                    read(n, (plain ? from : nulled) + 2 * run * n * t + lane, r);
+                    total.add(n, r, first + t);
+                }
+                total.finish();
+            }
+        }
+    }
+
+    //! Calls `use(t, lane, y)` with the beam of each cell.
+    template <class Use>
+    INLINED static void each_beam(int any, const float* cells, int count, const float* w, Use use)
+    {
+        const int n = Fixed > 0 ? Fixed : any;
+        for (int t = 0; t < count; ++t, cells += 2 * run * n)
+            for (int lane = 0; lane < run; lane += lanes<float>) {
+                cell u;
+                read(n, cells + lane, u);
+                use(t, lane, dot(n, w + lane, u));
+            }
+    }
+
+    static void beam(int n, const float* cells, int count, const float* w, float* out)
+    {
+        each_beam(n, cells, count, w, [=](int t, int lane, value y) { put(out + lane, t, y); });
+    }
+
+    static void add_power(int n, const float* cells, int count, const float* w, const float* scale,
+                          float* powers)
+    {
+        each_beam(n, cells, count, w, [=](int t, int lane, value y) {
+            float* const to = powers + run * t + lane;
+            store(to, load(to) + load(scale + lane) * y.norm());
+        });
+    }
+
+    static void regress(int any, const float* cells, int count, const float* w,
+                        const beam_sums& sums)
+    {
+        const int n = Fixed > 0 ? Fixed : any;
+        for (int lane = 0; lane < run; lane += lanes<float>) {
+            cell cross;
+            read(n, sums.cross + lane, cross);
+            floats power = load(sums.power + lane);
+            floats peak = load(sums.peak + lane);
+            for (int t = 0; t < count; ++t) {
+                cell u;
+                read(n, cells + 2 * run * n * t + lane, u);
+                const value y = dot(n, w + lane, u);
+                UNROLLED
+                for (int i = 0; i < n; ++i)
+                    cross[i].add(u[i], y.conj());
+                const floats now = y.norm();
+                power += now;
+                peak = now > peak ? now : peak;
+            }
+            UNROLLED
+            for (int i = 0; i < n; ++i)
+                put(sums.cross + lane, i, cross[i]);
+            store(sums.power + lane, power);
+            store(sums.peak + lane, peak);
+        }
+    }
+
+    static constexpr cell_kernels table{ whiten, transform, moments, beam, add_power, regress };
+};
+
+const cell_kernels& loops_for(int n)
+{
+    return n == 2   ? loops<2>::table
+           : n == 4 ? loops<4>::table
+           : n == 5 ? loops<5>::table
+           : n == 8 ? loops<8>::table
+                    : loops<0>::table;
+}
+
+template <auto Member, class... Arguments>
+void by_channels(int n, Arguments... arguments)
+{
+    (loops_for(n).*Member)(n, arguments...);
+}
+
+} // namespace
+
+template <>
+const cell_kernels& kernels_built_for<cell_kernels, SUBSPACE_ISA>()
+{
+    static const cell_kernels table{
+        by_channels<&cell_kernels::whiten>,    by_channels<&cell_kernels::transform>,
+        by_channels<&cell_kernels::moments>,   by_channels<&cell_kernels::beam>,
+        by_channels<&cell_kernels::add_power>, by_channels<&cell_kernels::regress>
+    };
+    return table;
+}
+
+} // namespace gr::subspace::simd

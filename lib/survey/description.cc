@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "description.h"
+
+#include "common/dense.h"
+#include "common/hermitian_eigen.h"
+
+namespace gr::subspace::tiles {
+
+occupied_band band_of(const track& known, const grid& plane)
+{
+    constexpr double outside = 0.005; // of the power, on each side
+    constexpr double centre_share =
+        0.1; // the middle is taken further in, where noise moves it less
+    constexpr double window_width = 2.3; // that the bank gives a carrier
+    const auto width_of = [](std::pair<double, double> edges) {
+        return edges.second - edges.first;
+    };
+    const auto middle_of = [](std::pair<double, double> edges) {
+        return (edges.first + edges.second - 1) / 2;
+    };
+    const double blurred = width_of(known.quantiles(&track_group::energy, outside, 1 - outside));
+    occupied_band found{
+        middle_of(known.quantiles(&track_group::energy, centre_share, 1 - centre_share)),
+        std::sqrt(std::max(blurred * blurred - window_width * window_width, 1.0)), 0
+    };
+    if (known.fine.segments() > 0 && blurred < fine_spectrum::most_bins - 4) {
+        constexpr double line_width = 0.2;
+        const bool tone = known.is_tone();
+        found.middle = tone ? known.fine.peak() - 0.5
+                            : middle_of(known.fine.quantiles(centre_share, 1 - centre_share));
+        found.width =
+            tone ? line_width
+                 : std::max(width_of(known.fine.quantiles(outside, 1 - outside)), line_width);
+    }
+
+    double energy = 0;
+    for (int g = groups_of(known.reach).begin; g < groups_of(known.reach).end; ++g)
+        energy += known.group(g).energy.sum();
+    const double rows = std::max(known.measured_rows, 1.0);
+    found.snr = std::max(energy, 1e-3) / (rows * plane.channels * found.width);
+    return found;
+}
+
+// A tile shows the signature b only through its nulls Z, as Z v. The best b makes
+//     sum of |(Z v)^H Z b|^2  /  sum of |Z v|^2 |Z b|^2
+// largest, which is 1 if every tile agrees. Where the nulls move from tile to tile, as those on a
+// jammer with echoes do, that gives all of b. Where they stay, the track's own signature fills in.
+common_signature::common_signature(const track& known)
+    : vector(known.signature_at(known.strongest_bin())), hidden(vector.size(), 0),
+      snapshots(std::max(known.sums.snapshots, 1.0)), error(known.signature_error())
+{
+    constexpr double own_weight = 0.003;
+    constexpr double hardly_seen = 0.2;
+    const signature_sums& sums = known.sums;
+    const double total = sums.assumed.trace().real();
+    if (!(total > 0))
+        return;
+    cmatrix root = sums.visible;
+    root.diagonal().array() += own_weight * total;
+    if (!cholesky(root))
+        return;
+    root = inverse_root(root);
+    hermitian_eigen eigen(
+        product(root.adjoint(), product(sums.seen + own_weight * sums.assumed, root)));
+    vector = product(root, eigen.vectors().col(0)).normalized();
+
+    eigen.compute(sums.visible);
+    const rvector seen = eigen.values() / eigen.values()[0];
+    const Eigen::Index count = (seen.array() < hardly_seen).count();
+    const rvector doubt = (own_weight / (own_weight + seen.tail(count).array().max(0))).sqrt();
+    hidden = eigen.vectors().rightCols(count) * doubt.asDiagonal();
+}
+
+} // namespace gr::subspace::tiles

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "kinship.h"
+
+#include "waveform_tests.h"
+
+namespace gr::subspace::tiles {
+namespace {
+
+bool within(double a, double b, double factor) { return a < factor * b && b < factor * a; }
+
+//! The distance between two signatures of one transmitter that its parts, or its skirts, may have.
+double allowed_distance(const air& heard, const track& a, const track& b, double base)
+{
+    constexpr double change_per_bin = 1e-4;
+    const bool fading = std::max(a.fading_until, b.fading_until) > heard.block.begin;
+    return base + change_per_bin * std::max(a.core.gap_to(b.core), 0) +
+           3 * (a.signature_error() + b.signature_error()) + (fading ? 0.6 : 0);
+}
+
+bool continues(air& heard, const track& young, const track& host)
+{
+    const int narrower = std::min(young.core.size(), host.core.size());
+    const int wider = std::max(young.core.size(), host.core.size());
+    const int gap = young.core.gap_to(host.core);
+    if (2 * (young.core & host.core).size() > narrower) {
+        // Frequency modulation changes the width and keeps the power. A pulse does neither.
+        const bool brief = std::min(young.rows.size(), host.rows.size()) < heard.plane.pause() / 2;
+        return wider <= 4 * narrower ||
+               (!brief && within(young.total_power(), host.total_power(), 4));
+    }
+    const period both = young.rows & host.rows;
+    const bool concurrent = 2 * both.size() > std::min(young.rows.size(), host.rows.size());
+    if (!concurrent)
+        return gap <= 2 && sweeps_on(heard, young, host);
+    // Wide pieces that touch have no guard band between them.
+    if (narrower > 2 * group_bins && gap <= wider / 20 + 2 &&
+        within(young.level(), host.level(), 10))
+        return true;
+    const bool start_together = std::abs(young.rows.begin - host.rows.begin) <= 4;
+    if (gap <= 4 * group_bins && start_together && is_line(heard, young) && is_line(heard, host))
+        return true; // the lines of a periodic signal
+    if (gap > wider + 3 * group_bins ||
+        !within(young.total_power(), host.total_power(), 10 * wider))
+        return false;
+    return (start_together && host.rows.begin > grid::first_whole_row + 4 && gap <= wider) ||
+           envelopes_agree(heard, young, host);
+}
+
+//! The mean power along a signature in some bins, or 0 if they lie outside the band.
+double power_along(air& heard, const track& self, band bins, period rows)
+{
+    const box area{ bins & heard.plane.all_bins(), rows };
+    if (area.bins.empty() || rows.empty())
+        return 0;
+    lane_vector signature(heard.plane.channels);
+    fill(signature.data(), self.signature_at(bins.middle()));
+    const viewpoint view{ &self, nullptr, signature.data(), lanes::Constant(1e30F), 0 };
+    double sum = 0;
+    for (int g = groups_of(area.bins).begin; g < groups_of(area.bins).end; ++g)
+        sum +=
+            (measure(heard, g, area, signature, view, false).excess * mask_of(area.bins, g)).sum();
+    return sum / (area.bins.size() * static_cast<double>(rows.size()));
+}
+
+// Keying a signal of power P and width B leaves skirts of up to about P (3 + B) / (10 d^2), d bins
+// away. What lies under that is a skirt, unless it stands out from the bins towards the host and
+// has no match on the host's other side.
+bool is_skirt(air& heard, const track& young, const track& host)
+{
+    constexpr double margin = 4;
+    constexpr double standing_out = 4;
+    const double centre = (host.core.begin + host.core.end) / 2.0;
+    const double furthest = std::max(
+        { young.core.end - 1 - centre, centre - young.core.begin - 1, host.core.size() / 2.0 });
+    const bool above = young.core.middle() > centre;
+    const int edge_width = std::max(1, young.core.size() / 4);
+    const band edge = above ? band{ young.core.end - edge_width, young.core.end }
+                            : band{ young.core.begin, young.core.begin + edge_width };
+    const double bound =
+        margin * host.total_power() * (3 + host.core.size()) / (10 * furthest * furthest);
+    if (young.level() * 3 > host.power_at(host.strongest_bin()) ||
+        young.total_power(edge) / edge_width > bound)
+        return false;
+    if (young.faint || young.core.meets(host.core))
+        return true;
+
+    const period rows = young.rows & heard.window;
+    const int width = std::max(young.core.size(), 4);
+    const band between = above ? band{ host.core.end, young.core.begin - 1 }
+                               : band{ young.core.end + 1, host.core.begin };
+    const auto twice = static_cast<int>(2 * centre);
+    return power_along(heard, young, young.core.widened(2 * width + 1) & between, rows) *
+                   standing_out >
+               young.level() ||
+           power_along(heard, young, { twice - young.core.end, twice - young.core.begin }, rows) *
+                   standing_out >
+               young.level();
+}
+
+kin relation_by_signature(air& heard, const track& young, const track& host)
+{
+    constexpr double same_signature = 0.02; // four degrees on a KrakenSDR
+    constexpr double skirt_signature = 0.15;
+    const row pause = heard.plane.pause();
+    const bool in_sequence = young.rows.gap_to(host.rows) <= pause;
+    if (!in_sequence)
+        return kin::none;
+    // Cheap, and enough for most pairs. Another signal may hide a part of each, though.
+    const double plain =
+        1 - std::norm(
+                young.signature_at(host.core.middle()).dot(host.signature_at(young.core.middle())));
+    const double widest = allowed_distance(heard, young, host, skirt_signature);
+    if (plain > widest && heard.meeting({ young.core, young.rows }, &young).empty())
+        return kin::none;
+    const double distance = std::min(plain, signature_distance(heard, young, host));
+    if (distance > widest)
+        return kin::none;
+
+    // Only the analysis can make a signature jump just where a block begins.
+    const bool at_seam =
+        young.rows.begin % heard.plane.block_rows <= 4 && young.core.meets(host.core);
+    const bool same = distance <= allowed_distance(heard, young, host, same_signature) ||
+                      (at_seam && replaces(heard, young, host));
+    const bool during = host.rows.widened(pause).holds(young.rows.begin) || young.faint;
+    if (during && is_skirt(heard, young, host))
+        return kin::skirt;
+    return same && !host.reported && host.kind == young.kind && continues(heard, young, host)
+               ? kin::same
+               : kin::none;
+}
+
+bool is_image(air& heard, const track& young, const track& host)
+{
+    constexpr double least_rejection = 16; // of the worst receivers
+    const band mirrored{ heard.plane.bins + 1 - host.core.end,
+                         heard.plane.bins + 1 - host.core.begin };
+    return 2 * (young.core & mirrored.widened(2)).size() > young.core.size() &&
+           host.rows.meets(young.rows) && host.level() > least_rejection * young.level() &&
+           (young.faint || mirrors(heard, young, host));
+}
+
+} // namespace
+
+relative find_relative(air& heard, const track& young)
+{
+    // Of the hosts that it may have, the strongest.
+    std::vector<track*> hosts;
+    for (const auto& known : heard.tracks)
+        if (known.get() != &young && !known->gone && known->kind != role::skirt &&
+            known->rows.gap_to(young.rows) <= heard.plane.pause() &&
+            (known->core.gap_to(young.core) <=
+                 known->core.size() + young.core.size() + 4 * group_bins ||
+             known->level() > 3 * young.level()))
+            hosts.push_back(known.get());
+    std::vector<std::pair<double, track*>> ranked;
+    for (track* host : hosts)
+        ranked.emplace_back(host->total_power() / (1 + std::max(host->core.gap_to(young.core), 0)),
+                            host);
+    std::stable_sort(ranked.begin(), ranked.end(),
+                     [](const auto& a, const auto& b) { return a.first > b.first; });
+
+    constexpr std::size_t most_hosts = 12;
+    for (std::size_t k = 0; k < std::min(ranked.size(), most_hosts); ++k)
+        if (const kin relation = relation_by_signature(heard, young, *ranked[k].second);
+            relation != kin::none)
+            return { relation, ranked[k].second };
+    for (const auto& [rank, host] : ranked) {
+        if (is_image(heard, young, *host))
+            return { kin::image, host };
+        if (2 * (young.core & host->reach).size() > young.core.size() && !host->reported &&
+            host->total_power(young.core) * 10 > young.total_power(young.core) &&
+            shares_waveform(heard, young, *host))
+            return { kin::echo, host };
+    }
+    return {};
+}
+
+void join(air& heard, track& whole, track& part)
+{
+    whole.take_bins(part);
+    if (part.rows.end > whole.rows.end || (whole.state.over && !part.state.over)) {
+        const row from = std::max({ part.rows.begin, whole.rows.end - 1, heard.window.begin });
+        whole.resumed = { true, false, 0, from, from + 1, 0 };
+        whole.state = part.state;
+    }
+    whole.rows = { whole.announced ? whole.rows.begin : std::min(whole.rows.begin, part.rows.begin),
+                   std::max(whole.rows.end, part.rows.end) };
+    whole.measured_until = std::max(whole.measured_until, part.measured_until);
+    whole.measured_rows = std::max(whole.measured_rows, part.measured_rows);
+    part.gone = true;
+    heard.index(whole);
+}
+
+} // namespace gr::subspace::tiles

@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "following.h"
+
+namespace gr::subspace::tiles {
+namespace {
+
+//! The variances by which an entry of a signature may change from bin to bin, as echoes a
+//! microsecond late make it, and from block to block.
+constexpr float change_per_bin = 3e-5F;
+constexpr float change_per_block = 3e-4F;
+
+//! Kalman's smoother for a random walk over the bins. Each group's signature holds its measurement
+//! times its certainty. So a strong signal has a signature for each bin, and a weak one for all.
+void smooth_signatures(track& followed)
+{
+    const int n = followed.channels();
+    const band bins = followed.reach;
+    Eigen::ArrayXXf own(2 * n + 1, bins.size());
+    for (int bin = bins.begin; bin < bins.end; ++bin) {
+        const track_group& group = followed.group(bin / group_bins);
+        float* const to = &own(0, bin - bins.begin);
+        for (int k = 0; k < 2 * n; ++k)
+            to[k] = floats(group.signature.data())[k * group_bins + bin % group_bins];
+        to[2 * n] = group.certainty[bin % group_bins];
+    }
+    Eigen::ArrayXXf smooth = own;
+    Eigen::ArrayXf carried(own.rows());
+    for (const bool upwards : { true, false }) {
+        carried.setZero();
+        for (int k = 0; k < bins.size(); ++k) {
+            const int at = upwards ? k : bins.size() - 1 - k;
+            smooth.col(at) += carried;
+            const float kept = 1 / (1 + (carried[2 * n] + own(2 * n, at)) * change_per_bin);
+            carried = (carried + own.col(at)) * kept;
+        }
+    }
+    for (int g = groups_of(bins).begin; g < groups_of(bins).end; ++g) {
+        lane_vector& signature = followed.group(g).signature;
+        for (int lane = 0; lane < group_bins; ++lane) {
+            const float* const from = &smooth(0, bins.nearest(g * group_bins + lane) - bins.begin);
+            for (int k = 0; k < 2 * n; ++k)
+                floats(signature.data())[k * group_bins + lane] = from[k] / from[2 * n];
+        }
+        normalise(signature.data(), n);
+    }
+}
+
+void add_signature_sums(air& heard, track& followed, period rows)
+{
+    constexpr double memory_s = 2; // after which a moving transmitter's old bearing has faded
+    const int n = followed.channels();
+    const box area{ followed.core, rows };
+    const std::size_t size = static_cast<std::size_t>(n) * n;
+    // `clear` is the part of all three sums that comes from tiles with no nulls.
+    std::vector<lanes> sums(4 * size, lanes::Zero());
+    lanes* const clear = sums.data();
+    lanes* const seen = clear + size;
+    lanes* const visible = seen + size;
+    lanes* const assumed = visible + size;
+    bool overlapped = false;
+    lane_vector x;
+    for (int g = groups_of(area.bins).begin; g < groups_of(area.bins).end; ++g) {
+        const track_group& group = followed.group(g);
+        heard.for_each_stretch(
+            g, area, view_of(followed, g), [&](period part, const null_set& nulls) {
+                const lanes weight =
+                    group.power.max(0.F) * mask_of(area.bins, g) * static_cast<float>(part.size());
+                add_outer(group.signature.data(), n, weight, nulls.empty() ? clear : assumed);
+                if (nulls.empty())
+                    return;
+                overlapped = true;
+                x = group.signature;
+                nulls.apply(x.data());
+                const lanes left = squared_length(x.data(), n);
+                nulls.apply_adjoint(x.data());
+                add_outer(x.data(), n, weight, seen);
+                for (int i = 0; i < n; ++i) {
+                    x.assign(n, {});
+                    x[i].re.setOnes();
+                    nulls.apply_adjoint(x.data());
+                    add_outer(x.data(), n, weight * left, visible);
+                }
+            });
+    }
+    const auto total = [&](const lanes* matrix) {
+        return unpacked(n, [&](int k) { return matrix[k].sum(); });
+    };
+    const double kept = std::exp(-static_cast<double>(rows.size()) /
+                                 static_cast<double>(heard.plane.rows_in(memory_s)));
+    const cmatrix alone = total(clear);
+    signature_sums& all = followed.sums;
+    all.snapshots = kept * all.snapshots + snapshots_in(area);
+    all.assumed = kept * all.assumed + alone;
+    all.seen = kept * all.seen + alone;
+    all.visible *= kept;
+    all.visible.diagonal().array() += alone.trace();
+    if (overlapped) {
+        all.assumed += total(assumed);
+        all.seen += total(seen);
+        all.visible += total(visible);
+    }
+}
+
+} // namespace
+
+void learn(air& heard, track& followed, period rows, bool commit)
+{
+    const int n = followed.channels();
+    const box area{ followed.reach, rows };
+    const auto count = static_cast<float>(rows.size());
+    const auto level = static_cast<float>(followed.level());
+    const float certainty_per_power = 0.5F * level / (1 + level);
+    // The old power counts as so many rows, and for a little where nulls hide the signal.
+    const auto remembered = static_cast<float>(
+        std::min(followed.measured_rows, heard.plane.block_rows * (0.25 + 1.0 / level)));
+    const float fallback = 1e-3F * count;
+    const float peak_kept = followed.fresh ? 0 : std::exp2(-count / heard.plane.block_rows / 2);
+
+    for (int g = groups_of(area.bins).begin; g < groups_of(area.bins).end; ++g) {
+        track_group& group = followed.group(g);
+        const beam_measure sums =
+            measure(heard, g, area, group.signature, view_of(followed, g), false);
+        const lanes inside = mask_of(area.bins, g);
+        const lanes weight = sums.weight + fallback;
+        const lanes power = inside * (sums.weighted + fallback * group.power) / weight;
+        group.power = (power * weight + remembered * group.power) / (weight + remembered);
+        group.peak = inside * (peak_kept * group.peak).max(sums.peak).max(4 * group.power);
+        if (commit)
+            group.energy += power * count;
+
+        const lanes prior = group.certainty / (1 + group.certainty * change_per_block) + 1e-3F;
+        const lanes old_weight = prior + certainty_per_power * sums.excess;
+        for (int i = 0; i < n; ++i) {
+            group.signature[i] = group.signature[i] * old_weight;
+            group.signature[i] += sums.correction[i] * lanes::Constant(certainty_per_power);
+        }
+        group.certainty = old_weight.max(prior);
+    }
+    smooth_signatures(followed);
+    followed.find_core();
+    if (!commit) {
+        for (int g = groups_of(area.bins).begin; g < groups_of(area.bins).end; ++g)
+            followed.group(g).certainty.setZero();
+        return;
+    }
+    followed.measured_rows += count;
+    followed.measured_until = rows.end;
+    if (followed.kind == role::transmission)
+        add_signature_sums(heard, followed, rows);
+}
+
+void add_fine_spectrum(air& heard, track& followed, period rows)
+{
+    // After this many segments, a sample of the blocks will do.
+    constexpr int plenty = 64;
+    const box area{ followed.core.widened(2) & followed.reach, rows };
+    const bool skipped =
+        followed.fine.segments() > plenty && heard.block.end / heard.plane.block_rows % 4 != 0;
+    if (!skipped && area.bins.size() <= fine_spectrum::most_bins &&
+        rows.size() >= fine_spectrum::rows)
+        followed.fine.add(beam_cells(heard, followed, area), area.bins, heard.plane.hop());
+}
+
+} // namespace gr::subspace::tiles

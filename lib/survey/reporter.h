@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "bearings/direction_finder.h"
+#include "emitter_book.h"
+#include "waveform_maker.h"
+
+#include <gnuradio/subspace/survey/surveyor.h>
+
+#include <deque>
+
+namespace gr::subspace::tiles {
+
+//! What the reporter keeps with a track that it has announced.
+struct report_state {
+    std::uint64_t id = 0;
+    std::uint64_t emitter = 0;
+    double time_s = unknown;
+    std::optional<waveform_maker> waveform;
+};
+
+//! What was known of the stream from some sample on.
+struct stream_state {
+    std::uint64_t sample = 0;
+    double time_s = unknown; //!< of that sample
+    bool calibrated = false;
+    distrust fault = distrust::none;
+};
+
+//! One stretch of the stream, with no gap or retune in it, as far as it has been analysed.
+struct stretch_view {
+    air& heard;
+    const noise_floor& noise;
+    std::uint64_t first_sample;
+    std::uint64_t samples; //!< in the stretch if it has ended, and else UINT64_MAX
+    period stored;         //!< the rows whose cells are at hand
+    double frequency_hz;
+    const std::deque<stream_state>& states;
+};
+
+//! Turns tracks into transmissions: announces and closes them, with their bearings and emitters.
+class reporter
+{
+public:
+    reporter(const antenna_array& array, const survey_settings& settings,
+             const surveyor::handlers& listeners);
+
+    //! After a block. If the stretch has ended, everything is closed.
+    void report(const stretch_view& view);
+    std::vector<transmission> on_the_air(const stretch_view& view);
+
+    const emitter_book& emitters() const { return d_emitters; }
+    const std::vector<double>& spurs_hz() const { return d_spurs_hz; }
+
+private:
+    struct finding {
+        transmission heard;
+        signature_doubt doubt;
+        calibration_evidence evidence;
+        double middle_bin = 0;
+    };
+    struct witness {
+        cvector signature;
+        calibration_evidence evidence;
+    };
+
+    finding describe(const stretch_view& view, const track& known);
+    void locate(const stretch_view& view, const track& known, finding& found);
+    bool is_spur(const stretch_view& view, const track& known, const finding& found);
+    void add_witness(const finding& found);
+    void judge(const stretch_view& view, transmission& heard) const;
+    void pass_waveform(const stretch_view& view, track& known, const finding* closed);
+
+    antenna_array d_array;
+    survey_settings d_settings;
+    const surveyor::handlers& d_listeners;
+    emitter_book d_emitters;
+    std::deque<witness> d_witnesses; //!< of the calibration, with signatures that differ
+    std::vector<double> d_spurs_hz;
+    std::uint64_t d_next_id = 0;
+};
+
+} // namespace gr::subspace::tiles

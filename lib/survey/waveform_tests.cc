@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "waveform_tests.h"
+
+#include "kinship.h"
+#include "waveforms/waveform_separator.h"
+
+#include <Eigen/Cholesky>
+
+namespace gr::subspace::tiles {
+namespace {
+
+constexpr int most_test_bins = 16;
+constexpr row most_test_rows = 256;
+
+//! Where two tracks overlap, cut down to what a test needs.
+box shared_box(const air& heard, const track& young, band host_bins, period host_rows)
+{
+    const band bins = young.core & host_bins;
+    const period rows = young.rows & host_rows & heard.window;
+    if (bins.empty() || rows.empty())
+        return {};
+    const int middle = bins.nearest(young.strongest_bin());
+    const auto half = static_cast<int>(std::max<row>(most_test_bins, 512 / rows.size()) / 2);
+    return { bins & band{ middle - half, middle + half },
+             rows & period{ rows.end - most_test_rows, rows.end } };
+}
+
+double excess_of(const sample_matrix& y) { return y.squaredNorm() - static_cast<double>(y.size()); }
+
+//! The power of y that x predicts, with one gain for each run of rows, less what noise would give.
+double predicted_by_time(const sample_matrix& y, const sample_matrix& x, row run)
+{
+    constexpr double of_noise = 2; // for each gain, as cells are oversampled
+    double sum = 0;
+    for (row first = 0; first < y.cols(); first += run) {
+        const row count = std::min(run, y.cols() - first);
+        const auto known = x.middleCols(first, count);
+        sum +=
+            std::norm(cdouble(known.conjugate().cwiseProduct(y.middleCols(first, count)).sum())) /
+                (known.squaredNorm() + 1e-20) -
+            of_noise;
+    }
+    return sum;
+}
+
+//! The same with a filter over three rows for each bin, which can delay.
+double predicted_by_bin(const sample_matrix& y, const sample_matrix& x)
+{
+    constexpr int taps = 3;
+    const row count = y.cols() - (taps - 1);
+    double sum = 0;
+    for (int bin = 0; bin < y.rows(); ++bin) {
+        Eigen::Matrix3cd gram;
+        Eigen::Vector3cd cross;
+        for (int i = 0; i < taps; ++i) {
+            cross[i] = x.row(bin).segment(i, count).dot(y.row(bin).segment(1, count));
+            for (int j = 0; j <= i; ++j)
+                gram(i, j) = x.row(bin).segment(i, count).dot(x.row(bin).segment(j, count));
+        }
+        gram.diagonal() *= 1 + 1e-5;
+        sum += cross.dot(gram.ldlt().solve(cross)).real() - 1.4 * taps;
+    }
+    return sum;
+}
+
+//! A track's power over the noise in each row.
+Eigen::ArrayXf envelope_of(air& heard, const track& known, period rows)
+{
+    const int middle = known.strongest_bin();
+    const band bins = known.core & band{ middle - most_test_bins, middle + most_test_bins };
+    return beam_cells(heard, known, { bins, rows })
+               .cwiseAbs2()
+               .colwise()
+               .sum()
+               .transpose()
+               .array() -
+           static_cast<float>(bins.size());
+}
+
+//! The mean bin of a track's power in some rows.
+double centroid(air& heard, const track& known, period rows)
+{
+    const box area{ known.core.widened(2) & known.reach, rows };
+    const Eigen::ArrayXf powers =
+        beam_cells(heard, known, area).cwiseAbs2().rowwise().sum().array().square();
+    const auto count = static_cast<float>(powers.size());
+    return area.bins.begin +
+           (powers * Eigen::ArrayXf::LinSpaced(powers.size(), 0, count - 1)).sum() / powers.sum();
+}
+
+} // namespace
+
+bool shares_waveform(air& heard, const track& young, const track& host)
+{
+    // Fading at up to 80 Hz hardly changes a gain in this time, and speech does.
+    constexpr double steady_seconds = 0.0034;
+    constexpr double most = 0.7;
+    const box area = shared_box(heard, young, host.reach, heard.nulled_rows(host));
+    if (snapshots_in(area) < 8)
+        return false;
+    const sample_matrix y = beam_cells(heard, young, area);
+    const sample_matrix x = beam_cells(heard, host, area);
+    const double needed = most * excess_of(y) * excess_of(x) / x.squaredNorm();
+    if (excess_of(x) < static_cast<double>(x.size()) || needed <= 0)
+        return false;
+    const row run = std::max<row>(heard.plane.rows_in(steady_seconds), 6);
+    return predicted_by_time(y, x, run) > needed ||
+           (area.rows.size() >= 16 && predicted_by_bin(y, x) > needed);
+}
+
+bool mirrors(air& heard, const track& young, const track& host)
+{
+    const auto mirror = [&](band bins) {
+        return band{ heard.plane.bins + 1 - bins.end, heard.plane.bins + 1 - bins.begin };
+    };
+    const box area = shared_box(heard, young, mirror(host.reach), heard.nulled_rows(host));
+    if (area.bins.empty())
+        return false;
+    const sample_matrix y = beam_cells(heard, young, area);
+    const sample_matrix x =
+        beam_cells(heard, host, { mirror(area.bins), area.rows }).colwise().reverse().conjugate();
+    return predicted_by_time(y, x, most_test_rows / 4) > 0.4 * excess_of(y);
+}
+
+bool envelopes_agree(air& heard, const track& a, const track& b)
+{
+    constexpr row fewest_rows = 24;
+    const period rows = (a.rows.widened(-2) & b.rows.widened(-2)) & heard.window;
+    if (rows.size() < fewest_rows)
+        return false;
+    Eigen::ArrayXf first = envelope_of(heard, a, rows);
+    Eigen::ArrayXf second = envelope_of(heard, b, rows);
+    // Envelopes that hardly move may follow each other through the receiver's gain alone.
+    const float least_swing = 0.1F * std::abs(first.mean() * second.mean());
+    first -= first.mean();
+    second -= second.mean();
+    const float together = std::abs((first * second).mean());
+    const auto needed = static_cast<float>(0.3 + 3 / std::sqrt(static_cast<double>(rows.size())));
+    return together > least_swing &&
+           together > needed * std::sqrt(first.square().mean() * second.square().mean());
+}
+
+bool replaces(air& heard, const track& young, const track& host)
+{
+    const box area = shared_box(heard, young, host.core, young.rows);
+    return !area.bins.empty() &&
+           excess_power(heard, area) <
+               1.1 * excess_of(beam_cells(heard, young.signature_at(area.bins.middle()), area)) /
+                       (area.bins.size() * static_cast<double>(area.rows.size())) +
+                   3 * std::sqrt(heard.plane.channels / snapshots_in(area));
+}
+
+bool sweeps_on(air& heard, const track& a, const track& b)
+{
+    constexpr row look = 4;
+    const track& first = a.rows.middle() < b.rows.middle() ? a : b;
+    const track& second = &first == &a ? b : a;
+    const row turn = (first.rows.end + second.rows.begin) / 2;
+    // Not the rows next to the turn, in which a hop shows on both frequencies.
+    const period before{ turn - 2 - look, turn - 2 };
+    const period after{ turn + 2, turn + 2 + look };
+    const period earlier{ before.begin - 2 * look, before.end - 2 * look };
+    if (earlier.begin < std::max(heard.window.begin, first.rows.begin) ||
+        after.end > heard.window.end || first.rows.gap_to(second.rows) > look)
+        return false;
+    const double last = centroid(heard, first, before);
+    const double expected = 2 * last - centroid(heard, first, earlier);
+    const double apart = std::abs(first.core.middle() - second.core.middle());
+    return std::abs(centroid(heard, second, after) - expected) <
+           std::min(apart / 3, 1 + std::abs(expected - last));
+}
+
+bool is_line(air& heard, const track& known)
+{
+    constexpr row lag = 16;
+    const int bin = known.strongest_bin();
+    const period rows = known.rows & heard.window;
+    if (rows.size() < 2 * lag)
+        return false;
+    const sample_matrix y = beam_cells(heard, known, { { bin, bin + 1 }, rows });
+    const row count = rows.size() - lag;
+    const double excess =
+        excess_of(y) * static_cast<double>(count) / static_cast<double>(rows.size());
+    return known.level() > 2 &&
+           std::abs(y.row(0).head(count).dot(y.row(0).tail(count))) > 0.85 * excess;
+}
+
+bool untangle(air& heard, track& a, track& b)
+{
+    constexpr double widest_ratio = 100; // beyond which the stronger has its signature anyway
+    constexpr double most_doubt = 0.05;
+    const track& narrow = a.core.size() < b.core.size() ? a : b;
+    const track& wide = &narrow == &a ? b : a;
+    const box area = shared_box(heard, narrow, wide.core, wide.rows);
+    const double ratio = a.total_power(area.bins) / b.total_power(area.bins);
+    if (area.bins.size() * area.rows.size() < waveform_separator::fewest_samples ||
+        ratio > widest_ratio || ratio < 1 / widest_ratio)
+        return false;
+
+    const int middle = area.bins.nearest(narrow.strongest_bin());
+    cmatrix plane(heard.plane.channels, 2);
+    plane << a.signature_at(middle), b.signature_at(middle);
+    plane.col(1) -= plane.col(0) * plane.col(0).dot(plane.col(1));
+    if (plane.col(1).squaredNorm() < 0.02)
+        return false;
+    plane.col(1).normalize();
+    sample_matrix beams(2, area.bins.size() * area.rows.size());
+    for (int k = 0; k < 2; ++k)
+        beams.row(k) =
+            beam_cells(heard, plane.col(k), area).reshaped<Eigen::RowMajor>().transpose();
+    waveform_separator separator;
+    separator.run(beams, 2);
+    if (!(separator.doubts().maxCoeff() < most_doubt))
+        return false;
+
+    // The wide one takes the signature that it has where it is alone, or else the nearer.
+    cmatrix found = plane.lazyProduct(separator.signatures());
+    const rvector powers = found.colwise().squaredNorm();
+    found.colwise().normalize();
+    const int outside = middle - wide.core.begin > wide.core.end - middle
+                            ? std::max(wide.core.begin, narrow.reach.begin - 4)
+                            : std::min(wide.core.end - 1, narrow.reach.end + 3);
+    const rvector likeness = (found.adjoint() * wide.signature_at(outside)).cwiseAbs2();
+    for (track* each : { &a, &b }) {
+        const int k = (likeness[0] > likeness[1]) == (each == &wide) ? 0 : 1;
+        const cdouble turn =
+            std::polar(1.0, std::arg(found.col(k).dot(each->signature_at(middle))));
+        const band bins = each->reach & narrow.reach;
+        const auto gain =
+            static_cast<float>(powers[k] * area.bins.size() / each->total_power(area.bins));
+        each->set_signature(bins, found.col(k) * turn);
+        for (int g = groups_of(bins).begin; g < groups_of(bins).end; ++g)
+            each->group(g).power *= 1 + (gain - 1) * mask_of(narrow.core, g);
+        each->forget_sums();
+    }
+    return true;
+}
+
+} // namespace gr::subspace::tiles

@@ -1,0 +1,98 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""gr-subspace survey."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import Any, Callable, Optional, Sequence
+
+from gnuradio import gr
+
+from .. import subspace_python as native
+from . import survey_text, text
+from .inputs import Input, array_for, open_input, require_channels
+from .outputs import claim
+from .pipeline import connect_input
+from .running import Progress, run_graph
+
+STANDARD_OUTPUT = Path("-")
+
+
+def result_files(options: Namespace) -> dict[str, Path]:
+    """Where each format of `result_sink` goes."""
+    wanted = {"jsonl": STANDARD_OUTPUT if options.json else None, "csv": options.csv,
+              "sigmf": options.annotations}
+    files = {name: path for name, path in wanted.items() if path}
+    if list(files.values()).count(STANDARD_OUTPUT) > 1:
+        options.usage_error("only one of --json and the files named - can use standard output")
+    return files
+
+
+def build_block(options: Namespace, source: Input) -> native.survey_block:
+    if not source.sample_rate:
+        raise ValueError(f"{source.name} holds no sample rate, which a survey needs: give --rate")
+    placed = options.array or source.array
+    return native.survey(
+        array_for(options, source) if placed else native.Array.unplaced(source.channels),
+        source.sample_rate, source.frequency, options.calibration or None,
+        calibrated=options.calibrated, sector=options.sector, elevation=options.elevation,
+        realign=not options.no_realign, threads=options.threads, waveform_prefix=options.out,
+        overwrite=options.force, keep_picture=bool(options.plot))
+
+
+def run_survey(source: Input, block: native.survey_block, sinks: Sequence[Any] = (),
+               limit: Optional[int] = None,
+               describe: Optional[Callable[[native.Transmission], Optional[str]]] = None) -> bool:
+    """Prints what `describe` says of each new transmission. Returns False if it was stopped."""
+    graph = gr.top_block()
+    connect_input(graph, source, [(block, port) for port in range(source.channels)], limit)
+    for sink in sinks:
+        graph.connect(block, sink)
+    progress = Progress(min(filter(None, (source.samples, limit)), default=None))
+
+    def poll() -> None:
+        if describe:
+            for line in filter(None, map(describe, block.take_new())):
+                progress.print(line)
+        progress.show(block.samples())
+
+    try:
+        return run_graph(graph, [source.source, block, *sinks], poll, block.end)
+    finally:
+        progress.close()
+
+
+def run(options: Namespace) -> None:
+    files = result_files(options)
+    for_people = STANDARD_OUTPUT not in files.values()
+    source = open_input(options)
+    require_channels(source)
+    block = build_block(options, source)
+    claim([*(path for path in files.values() if path != STANDARD_OUTPUT), options.plot],
+          options.force)
+    sinks = [native.result_sink(source.channels, "transmission", path, name, options.force)
+             for name, path in files.items()]
+    if for_people:
+        print(text.heading(source), flush=True)
+    endless = source.samples is None
+    finished = run_survey(source, block, sinks,
+                          options.duration and options.duration.samples(source.sample_rate),
+                          survey_text.newcomer_describer() if for_people and endless else None)
+
+    if finished and block.samples() < survey_text.FEWEST_SAMPLES:
+        raise ValueError(f"{source.name} has {text.plural(block.samples(), 'sample')}, but a "
+                         f"survey needs at least {survey_text.FEWEST_SAMPLES}")
+    if options.plot:
+        from . import plots, survey_plot
+        plots.save(survey_plot.picture(block, source, text.heading(source)), options.plot)
+    if block.crowded_blocks():
+        print("gr-subspace: warning: at times there were too many signals, and the weakest are "
+              "missing", file=sys.stderr)
+    if for_people:
+        written = [f"Wrote {path}" for path in (*files.values(), options.plot) if path]
+        if options.out and block.emitters():
+            written.append(f"Wrote each transmission as {options.out}-ID.sigmf-meta")
+        print("", *survey_text.summary_lines(block, source), *written, sep="\n")
+    if not finished and not endless:
+        print("gr-subspace: stopped before the end of the input", file=sys.stderr)
+        raise KeyboardInterrupt
