@@ -36,7 +36,9 @@ void apply_tag(const pmt::pmt_t& key, const pmt::pmt_t& value, frame_stream& str
     } else if (key == tags::calibrated) {
         stream.set_calibrated(pmt::is_true(value));
     } else if (key == tags::overload) {
-        stream.set_overload(real_number(value).value_or(0) != 0);
+        stream.set_overload(pmt::is_integer(value)  ? pmt::to_long(value)
+                            : pmt::is_uint64(value) ? pmt::to_uint64(value)
+                                                    : 0);
     } else if (key == tags::train) {
         stream.set_training(pmt::is_true(value));
     } else if (key == tags::quiet) {

@@ -115,6 +115,30 @@ void orthonormalise(cmatrix& basis, int column)
     make_unit(basis.col(column));
 }
 
+void append_columns(cmatrix& columns, const cmatrix& more)
+{
+    columns.conservativeResize(Eigen::NoChange, columns.cols() + more.cols());
+    columns.rightCols(more.cols()) = more;
+}
+
+// Each step takes the unit vector that has most left outside the basis so far.
+cmatrix complement(matrix_in columns)
+{
+    const Eigen::Index n = columns.rows();
+    cmatrix basis = cmatrix::Zero(n, n);
+    basis.leftCols(columns.cols()) = columns;
+    rvector inside = rvector::Zero(n);
+    for (int j = 0; j < n; ++j) {
+        if (Eigen::Index least = 0; j >= columns.cols()) {
+            inside.minCoeff(&least);
+            basis(least, j) = 1;
+        }
+        orthonormalise(basis, j);
+        inside += basis.col(j).cwiseAbs2();
+    }
+    return basis.rightCols(n - columns.cols());
+}
+
 cmatrix sample_covariance(matrix_in x)
 {
     return product(x, x, operand::adjoint) / static_cast<double>(x.cols());

@@ -51,6 +51,11 @@ inline double likeness(const cvector& a, const cvector& b)
 //! A step of Gram-Schmidt: the columns before `column` must be orthonormal already.
 void orthonormalise(cmatrix& basis, int column);
 
+void append_columns(cmatrix& columns, const cmatrix& more);
+
+//! An orthonormal basis of what is at right angles to independent columns.
+cmatrix complement(matrix_in columns);
+
 //! The real and imaginary parts in turn. Eigen is much quicker on these than on complex numbers.
 template <class Matrix>
 auto as_reals(Matrix& matrix)

@@ -137,7 +137,9 @@ void frame_stream::hand_on(const sample_window& shape, std::uint64_t end, bool c
     span.bands = bands;
     span.training = d_training;
     span.untrusted = d_calibration_stale ? distrust::retuned_since_calibration : distrust::none;
-    if (std::exchange(d_window_overloaded, false) || d_overload)
+    const std::uint64_t overload = std::exchange(d_window_overload, 0) | d_overload;
+    if (overload != 0 || std::any_of(d_bands.begin(), d_bands.end(),
+                                     [](const band_state& band) { return band.overloaded; }))
         span.untrusted = distrust::overload;
     span.calibrated = d_calibrated;
     for (int band = 0; band < bands; ++band) {
@@ -157,6 +159,9 @@ void frame_stream::hand_on(const sample_window& shape, std::uint64_t end, bool c
 
             frame_subspace& subspace = d_bands[band].subspaces[index];
             subspace.span = span;
+            for (int i = 0; i < std::min(d_n, 64) && overload >> i != 0; ++i)
+                if ((overload >> i & 1) != 0 && subspace.channels[i].state == channel_state::ok)
+                    subspace.channels[i].state = channel_state::clipping;
             mark_slips(d_delays, subspace.channels);
             std::vector<frame_statistics>& statistics = d_bands[band].statistics;
             const bool pooled = statistics.size() == 1;
@@ -202,7 +207,7 @@ void frame_stream::follow_frequency(bool retuned)
         // Noise that was learnt at another frequency would show as emitters here.
         for (band_state& band : d_bands) {
             band.reference = {};
-            band.watch.forget();
+            band.receiver.forget();
         }
         d_learnt.assign(d_learnt.size(), {});
     }
@@ -222,10 +227,10 @@ void frame_stream::set_delays(const std::vector<std::int32_t>& delays)
         d_delays = delays;
 }
 
-void frame_stream::set_overload(bool overload)
+void frame_stream::set_overload(std::uint64_t channels)
 {
-    d_window_overloaded = d_window_overloaded || (d_overload && d_position > d_window_start);
-    d_overload = overload;
+    d_window_overload |= d_position > d_window_start ? d_overload : 0;
+    d_overload = channels;
 }
 
 void frame_stream::set_training(bool training)
@@ -249,7 +254,7 @@ void frame_stream::adopt_learnt_noise()
     for (std::size_t band = 0; band < d_bands.size(); ++band) {
         if (d_learnt[band].snapshots >= 4 * d_n) {
             d_bands[band].reference = d_learnt[band];
-            d_bands[band].watch.forget();
+            d_bands[band].receiver.forget();
         }
     }
     d_rules.edges = noise_edges(d_n, d_settings.false_alarm);
@@ -259,7 +264,7 @@ void frame_stream::set_tolerance_db(double tolerance_db)
 {
     d_rules.tolerance = std::pow(10, require_range("tolerance_db", tolerance_db, 0, 20) / 10);
     for (band_state& band : d_bands)
-        band.watch.forget();
+        band.receiver.forget();
 }
 
 void frame_stream::set_false_alarm(double false_alarm)

@@ -53,8 +53,8 @@ public:
     void set_delays(const std::vector<std::int32_t>& delays);
     void set_calibration_stale(bool stale) { d_calibration_stale = stale; }
     void set_calibrated(bool calibrated) { d_calibrated = calibrated; }
-    //! Any overload in a window makes its bearings untrusted.
-    void set_overload(bool overload);
+    //! Bit i is for channel i. Any overload in a window makes its bearings untrusted.
+    void set_overload(std::uint64_t channels);
     void set_training(bool training);
 
     //! Learns the noise from the next windows, and goes to the calibrated mode after them, or when
@@ -94,8 +94,8 @@ private:
     std::vector<std::int32_t> d_delays;
     bool d_calibration_stale = false;
     bool d_calibrated = false;
-    bool d_overload = false;
-    bool d_window_overloaded = false;
+    std::uint64_t d_overload = 0;
+    std::uint64_t d_window_overload = 0; //!< what has ended since the window began
     bool d_training = false;
     int d_quiet_windows = 0;
     std::vector<noise_reference> d_learnt; //!< one a band, while learning

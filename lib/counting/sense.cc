@@ -38,6 +38,8 @@ sensed_window sense_one_window(int n, int frames, std::uint64_t length, Measure 
         frame.span.sample_start = shape.frame_start(index);
         frame.span.sample_count = shape.frame_length(index);
         frame.span.starts_segment = index == 0;
+        if (band.overloaded)
+            frame.span.untrusted = distrust::overload;
         average.add(frame);
     }
     band.statistics[0].span = sensed->span;

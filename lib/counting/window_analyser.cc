@@ -33,19 +33,18 @@ void copy_basis(const frame_subspace& from, frame_subspace& to)
     to.basis.leftCols(from.dimension) = from.basis.leftCols(from.dimension);
 }
 
-bool has_dimensions(const band_state& band) { return band.model.whitener.rows() > 0; }
-
-double window_snapshots(const measured_window& window, const band_state& band)
-{
-    return window.frame_length() * static_cast<double>(window.usable.size()) / band.model.colour;
-}
+bool has_dimensions(const band_state& band) { return band.receiver.model().whitener.rows() > 0; }
 
 //! Groups the frames, and sets the bounds anew if that or the model has changed.
 void prepare_tests(const measured_window& window, const analysis_rules& rules, band_state& band)
 {
-    const int n = band.model.whitener.rows();
-    const frame_grouping grouping(window, n, band.model.colour, band.remove_dc);
-    if (grouping.groups != band.grouping.groups || grouping.snapshots != band.grouping.snapshots) {
+    const receiver_model& model = band.receiver.model();
+    const int n = model.whitener.rows() + (model.floor > 0 ? 1 : 0);
+    const frame_grouping grouping(window, n, model.colour, band.remove_dc);
+    if (grouping.groups != band.grouping.groups || grouping.snapshots != band.grouping.snapshots ||
+        n != band.tested_dimensions || rules.tolerance != band.tolerance) {
+        band.tested_dimensions = n;
+        band.tolerance = rules.tolerance;
         // Longer frames would only resolve flaws in the receiver's noise, and a whole window that
         // is shorter cannot resolve them.
         const double resolving = 64.0 * window.channels();
@@ -83,15 +82,8 @@ void window_analyser::analyse(const sample_window& samples, const analysis_rules
 {
     const measured_window& window = d_meter.measure(samples, band.remove_dc, band.meter);
     const bool has_data = !window.usable.empty();
-    if (has_data && band.watch.is_due(d_meter, window_snapshots(window, band))) {
-        refit(window, rules, band);
-    } else if (has_data && has_dimensions(band)) {
-        // The noise can change its colour, and so its false alarms, at the same covariance.
-        solve_groups(window, rules, band);
-        if (typical_dimension(band.grouping.groups) != band.typical_dimension)
-            refit(window, rules, band);
-    }
-    hand_out(window, rules, band);
+    solve_window(window, rules, band);
+    hand_out(window, band);
     if (learning != nullptr && has_data && has_dimensions(band)) {
         const double snapshots = band.grouping.frame_snapshots * band.grouping.usable_frames;
         if (learning->snapshots == 0)
@@ -105,50 +97,65 @@ void window_analyser::analyse(const cmatrix& covariance, std::size_t snapshots,
                               const analysis_rules& rules, band_state& band)
 {
     const measured_window& window = d_meter.adopt(covariance, snapshots);
-    if (!window.usable.empty())
-        refit(window, rules, band);
-    hand_out(window, rules, band);
+    solve_window(window, rules, band);
+    hand_out(window, band);
 }
 
-void window_analyser::hand_out(const measured_window& window, const analysis_rules& rules,
-                               band_state& band)
+void window_analyser::solve_window(const measured_window& window, const analysis_rules& rules,
+                                   band_state& band)
+{
+    band.typical_dimension = 0;
+    if (window.usable.empty())
+        return;
+    const fit_conditions conditions{ band.remove_dc, rules.tolerance, band.reference };
+    band.receiver.follow(d_meter, conditions, d_scene);
+    if (has_dimensions(band))
+        solve_groups(window, rules, band);
+    if (band.receiver.reconsider(band.typical_dimension, d_meter, conditions, d_scene) &&
+        has_dimensions(band))
+        solve_groups(window, rules, band);
+
+    const receiver_model& model = band.receiver.model();
+    if (!has_dimensions(band) || rules.dimension)
+        return;
+    // Narrow emitters differ only from frame to frame. And under known noise, the frames together
+    // see what is too weak for any one of them.
+    if (band.typical_dimension < model.narrow)
+        pool_groups(window, 1, model.narrow, false, rules, band);
+    else if (band.reference.snapshots > 0 && model.floor == 0)
+        pool_groups(window, 0, band.typical_dimension, true, rules, band);
+}
+
+void window_analyser::hand_out(const measured_window& window, band_state& band)
 {
     const bool has_data = !window.usable.empty();
     const bool solved = has_data && has_dimensions(band);
-    if (solved && band.reference.snapshots > 0 && !rules.dimension)
-        pool_steady_groups(window, rules, band);
+    const receiver_model& model = band.receiver.model();
+    // One antenna that hears far more than all the others has something on the air.
+    const bool alone = has_data && !solved && model.health.tally(channel_state::deaf) > 0;
+    const double hidden = alone ? 2 : model.hidden > 1 ? model.hidden : 0;
+    band.overloaded = has_data && model.health.overloaded();
 
     for (int index = 0; index < window.samples.frames; ++index) {
         frame_subspace& subspace = band.subspaces[index];
-        subspace.usable = solved && window.frames[index].usable;
-        if (!subspace.usable) {
+        subspace.usable = (solved || alone) && window.frames[index].usable;
+        if (!subspace.usable || alone) {
             set_dimension(subspace, 0);
             subspace.statistic = 0;
         }
-        const auto live = static_cast<int>(band.model.health.live.size());
+        if (subspace.usable)
+            subspace.statistic = std::max(subspace.statistic, hidden);
         subspace.full =
-            subspace.dimension > 0 && (subspace.dimension + 1 >= live || band.model.crowded);
+            hidden > 0 || (model.crowded && subspace.dimension >= std::max(model.emitters(), 1));
         for (int i = 0; i < window.channels(); ++i)
-            subspace.channels[i].state =
-                has_data ? band.model.health.states[i] : channel_state::dead;
+            subspace.channels[i].state = has_data                    ? model.health.states[i]
+                                         : window.not_finite[i] != 0 ? channel_state::not_finite
+                                                                     : channel_state::dead;
     }
     if (band.statistics.empty())
         return;
     report_statistics(window, band);
     band.signatures.update(window, solved ? band.typical_dimension : 0, band.statistics);
-}
-
-void window_analyser::refit(const measured_window& window, const analysis_rules& rules,
-                            band_state& band)
-{
-    band.model = fit_receiver(window, band.remove_dc, rules.tolerance, band.reference, band.model);
-    if (window.samples.channels != nullptr)
-        band.watch.remember(d_meter, window_snapshots(window, band));
-    band.grouping = {};
-    if (has_dimensions(band)) {
-        solve_groups(window, rules, band);
-        band.typical_dimension = typical_dimension(band.grouping.groups);
-    }
 }
 
 void window_analyser::solve_groups(const measured_window& window, const analysis_rules& rules,
@@ -172,6 +179,7 @@ void window_analyser::solve_groups(const measured_window& window, const analysis
             band.subspaces[window.usable[m]].statistic = d_results[group]->statistic;
         }
     }
+    band.typical_dimension = typical_dimension(grouping.groups);
 }
 
 void window_analyser::solve_batch(int first, int count, const dimension_test& test,
@@ -179,7 +187,8 @@ void window_analyser::solve_batch(int first, int count, const dimension_test& te
                                   solver_space& space)
 {
     const auto& kernels = simd::kernels<simd::eigen_kernels>();
-    const simd::banded_map whitener = band.model.whitener.banded();
+    const receiver_model& model = band.receiver.model();
+    const simd::banded_map whitener = model.whitener.banded();
     void* const memory = space.kernel.reserve(kernels.batch_scratch_bytes(whitener.columns));
     std::array<const double*, widest_batch> matrices{};
     for (int k = 0; k < count; ++k)
@@ -190,6 +199,11 @@ void window_analyser::solve_batch(int first, int count, const dimension_test& te
     std::array<double*, widest_batch> bases{};
     for (int k = 0; k < count; ++k) {
         const double* values = space.values.data() + static_cast<std::ptrdiff_t>(k) * whitener.rows;
+        if (model.floor > 0) { // it stands in for the eigenvalue of noise that the array lacks
+            space.with_floor.assign(values, values + whitener.rows);
+            space.with_floor.push_back(std::min(model.floor, space.with_floor.back()));
+            values = space.with_floor.data();
+        }
         const dimension_test::verdict verdict = test.apply(values);
         frame_subspace& result = *d_results[first + k];
         dimensions[k] = std::min(rules.dimension.value_or(verdict.dimension), whitener.rows);
@@ -198,35 +212,43 @@ void window_analyser::solve_batch(int first, int count, const dimension_test& te
         d_floors[first + k] = verdict.floor;
         bases[k] = reinterpret_cast<double*>(result.basis.data());
     }
-    kernels.batch_bases(dimensions.data(), count, band.model.colourer.banded(), memory,
-                        bases.data());
+    kernels.batch_bases(dimensions.data(), count, model.colourer.banded(), memory, bases.data());
 }
 
-// Under known noise the frames together see what is too weak for any one of them. Frames with a
-// burst keep their own subspace, so the 1/2 rule still outvotes it.
-void window_analyser::pool_steady_groups(const measured_window& window, const analysis_rules& rules,
-                                         band_state& band)
+//! Frames whose dimension is from `lowest` to `highest` get the subspace of their sum. Those with a
+//! burst keep their own, so the 1/2 rule still outvotes it.
+void window_analyser::pool_groups(const measured_window& window, int lowest, int highest,
+                                  bool calibrated, const analysis_rules& rules, band_state& band)
 {
     const frame_grouping& grouping = band.grouping;
-    const int typical = typical_dimension(grouping.groups);
+    const auto joins = [&](const frame_subspace& frame) {
+        return frame.dimension >= lowest && frame.dimension <= highest;
+    };
     const int slot = grouping.groups;
     d_sums[slot].setZero(window.channels(), window.channels());
     int steady = 0;
     for (int group = 0; group < grouping.groups; ++group) {
-        if (d_results[group]->dimension <= typical) {
+        if (joins(*d_results[group])) {
             d_sums[slot] += *d_covariances[group] * (1 / d_floors[group]);
             ++steady;
         }
     }
+    if (steady == 0)
+        return;
     d_covariances[slot] = &d_sums[slot];
     d_results[slot] = &d_pooled_result;
     solve_batch(slot, 1,
-                dimension_test::calibrated(band.model.whitener.rows(), steady * grouping.snapshots,
-                                           band.reference.snapshots, rules.edges),
+                calibrated ? dimension_test::calibrated(band.tested_dimensions,
+                                                        steady * grouping.snapshots,
+                                                        band.reference.snapshots, rules.edges)
+                           : band.frame_test,
                 rules, band, d_spaces[0]);
+    if (!calibrated)
+        set_dimension(d_pooled_result, std::min(d_pooled_result.dimension, highest));
     for (const int index : window.usable)
-        if (band.subspaces[index].dimension <= typical)
+        if (joins(band.subspaces[index]))
             copy_basis(d_pooled_result, band.subspaces[index]);
+    band.typical_dimension = typical_dimension(grouping.groups);
 }
 
 //! The upper median.
@@ -242,6 +264,7 @@ int window_analyser::typical_dimension(int groups)
 void window_analyser::report_statistics(const measured_window& window, band_state& band) const
 {
     const frame_grouping& grouping = band.grouping;
+    const receiver_model& model = band.receiver.model();
     const int frames = window.samples.frames;
     const int frames_each = band.statistics.size() == 1 ? frames : 1;
     for (int first = 0, seen = 0, group = 0; first < frames; first += frames_each) {
@@ -250,7 +273,7 @@ void window_analyser::report_statistics(const measured_window& window, band_stat
         double usable = 0;
         double floors = 0;
         for (int index = first; index < first + frames_each; ++index) {
-            if (!band.subspaces[index].usable)
+            if (!band.subspaces[index].usable || !has_dimensions(band))
                 continue;
             if (seen++ == grouping.first(group + 1))
                 ++group;
@@ -261,14 +284,23 @@ void window_analyser::report_statistics(const measured_window& window, band_stat
             ++usable;
         }
         statistics.snapshots = usable * grouping.frame_snapshots;
+        statistics.ghost_count = statistics.echo_count = 0;
         if (usable == 0) {
             statistics.noise.setZero();
             continue;
         }
         as_reals(statistics.covariance) *= 1 / usable;
-        as_reals(statistics.noise) = as_reals(band.model.noise) * (floors / usable);
+        as_reals(statistics.noise) = as_reals(model.noise) * (floors / usable);
+        const Eigen::Index ghosts = std::min(model.ghosts.cols(), statistics.ghosts.cols());
+        const Eigen::Index echoes = std::min(model.echo_parents.cols(), ghosts);
+        statistics.ghosts.leftCols(ghosts) =
+            model.ghosts.leftCols(ghosts) * std::sqrt(floors / usable);
+        statistics.echo_parents.leftCols(echoes) =
+            model.echo_parents.leftCols(echoes) * std::sqrt(floors / usable);
+        statistics.ghost_count = static_cast<std::int32_t>(ghosts);
+        statistics.echo_count = static_cast<std::int32_t>(echoes);
         for (int i = 0; i < window.channels(); ++i) {
-            if (band.model.noise(i, i) == 0.0) {
+            if (model.noise(i, i) == 0.0) {
                 statistics.covariance.row(i).setZero();
                 statistics.covariance.col(i).setZero();
             }

@@ -3,8 +3,7 @@
 
 #include "common/scratch.h"
 #include "dimension_test.h"
-#include "receiver/receiver_model.h"
-#include "receiver/scene_watch.h"
+#include "receiver/receiver_tracker.h"
 #include "waveforms/signature_memory.h"
 
 #include <gnuradio/subspace/sensing/items.h>
@@ -19,12 +18,14 @@ struct band_state {
 
     bool remove_dc;
     meter_memory meter;
-    scene_watch watch;
-    receiver_model model;
-    int typical_dimension = 0; //!< of the frames that the model was fitted to
+    receiver_tracker receiver;
+    int typical_dimension = 0; //!< of the last window's frames
+    bool overloaded = false;
     noise_reference reference;
 
     frame_grouping grouping;
+    int tested_dimensions = 0;
+    double tolerance = 0;
     dimension_test frame_test;
     dimension_test burst_test;
 
@@ -59,20 +60,22 @@ private:
     struct solver_space {
         scratch kernel;
         std::vector<double> values;
+        std::vector<double> with_floor;
     };
 
-    void hand_out(const measured_window& window, const analysis_rules& rules, band_state& band);
-    void refit(const measured_window& window, const analysis_rules& rules, band_state& band);
+    void hand_out(const measured_window& window, band_state& band);
+    void solve_window(const measured_window& window, const analysis_rules& rules, band_state& band);
     void solve_groups(const measured_window& window, const analysis_rules& rules, band_state& band);
     void solve_batch(int first, int count, const dimension_test& test, const analysis_rules& rules,
                      const band_state& band, solver_space& space);
-    void pool_steady_groups(const measured_window& window, const analysis_rules& rules,
-                            band_state& band);
+    void pool_groups(const measured_window& window, int lowest, int highest, bool calibrated,
+                     const analysis_rules& rules, band_state& band);
     int typical_dimension(int groups);
     void report_statistics(const measured_window& window, band_state& band) const;
 
     worker_pool& d_pool;
     window_meter d_meter;
+    scene_workspace d_scene;
     std::vector<solver_space> d_spaces; //!< one a worker
 
     // One of each for a group, and one more for all steady groups together.

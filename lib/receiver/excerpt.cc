@@ -2,6 +2,7 @@
 #include "excerpt.h"
 
 #include "simd/dispatch.h"
+#include "simd/recovery_kernels.h"
 #include "simd/waveform_kernels.h"
 
 #include <algorithm>
@@ -10,78 +11,126 @@
 namespace gr::subspace {
 namespace {
 
-constexpr std::size_t longest_excerpt = 4096;
-constexpr std::size_t excerpt_pieces = 8;
-constexpr Eigen::Index taper_length = 24;
-
-//! Copies from `start` of the window. Frames that are left out become zeros.
-void copy_piece(const measured_window& window, const typical_frames& typical, std::size_t start,
-                Eigen::Ref<sample_matrix> piece)
+//! A step at an end would be a wideband copy of the strongest signal.
+void taper(Eigen::Ref<sample_matrix> piece)
 {
-    const sample_window& samples = window.samples;
-    const std::size_t end = start + piece.cols();
-    for (auto index = static_cast<int>(start * samples.frames / samples.length);
-         index < samples.frames && samples.frame_start(index) < end; ++index) {
-        const measured_frame& frame = window.frames[index];
-        const std::size_t from = std::max(start, samples.frame_start(index));
-        const std::size_t to = std::min(end, samples.frame_start(index + 1));
-
-        for (int i = 0; typical.includes[index] && i < piece.rows(); ++i) {
-            const sample dc(frame.dc(i));
-            const sample* row = samples.channels[i] + samples.offset;
-            std::transform(row + from, row + to, piece.row(i).data() + (from - start),
-                           [dc](sample x) { return x - dc; });
-        }
-    }
-    // A step at an end would be a wideband copy of the strongest signal.
-    const Eigen::Index ramp = std::min(taper_length, piece.cols() / 8);
+    const Eigen::Index ramp = std::min<Eigen::Index>(24, piece.cols() / 8);
     for (Eigen::Index t = 0; t < ramp; ++t) {
-        const double rise =
-            std::sin(pi / 2 * (static_cast<double>(t) + 0.5) / static_cast<double>(ramp));
-        piece.col(t) *= static_cast<float>(rise * rise);
-        piece.col(piece.cols() - 1 - t) *= static_cast<float>(rise * rise);
+        const float x = (static_cast<float>(t) + 0.5F) / static_cast<float>(ramp);
+        piece.col(t) *= x * x * (3 - 2 * x);
+        piece.col(piece.cols() - 1 - t) *= x * x * (3 - 2 * x);
     }
+}
+
+void correlate(const sample* a, const sample* b, Eigen::Index length, int lags, cdouble* sums)
+{
+    static const auto kernel = simd::kernels<simd::waveform_kernels>().correlate;
+    kernel(reinterpret_cast<const float*>(a), reinterpret_cast<const float*>(b), length, lags,
+           reinterpret_cast<double*>(sums));
 }
 
 } // namespace
 
-excerpt::excerpt(const measured_window& window, const typical_frames& typical)
+excerpt::excerpt(const measured_window& window, const typical_frames& typical, shape cut)
+    : d_window(window), d_typical(typical), d_piece(std::min(window.samples.length, longest))
 {
-    const std::size_t length = window.samples.length;
-    const std::size_t pieces = length > longest_excerpt ? excerpt_pieces : 1;
-    const auto piece = static_cast<Eigen::Index>(std::min(length, longest_excerpt) / pieces);
-    d_samples.setZero(window.channels(), static_cast<Eigen::Index>(pieces) * piece);
-    for (std::size_t k = 0; k < pieces; ++k)
-        copy_piece(window, typical, length * k / pieces,
-                   d_samples.middleCols(static_cast<Eigen::Index>(k) * piece, piece));
-    d_run_length = std::min(piece, static_cast<Eigen::Index>(window.frame_length()));
+    if (!is_whole() && cut == pieces) {
+        d_pieces = 8;
+        d_piece = 512;
+    } else if (!is_whole() && cut == thinned) {
+        d_stride = window.samples.length / (longest / 2);
+        d_piece = window.samples.length / d_stride;
+    }
+    if (cut != stretch)
+        return;
+    // Gain steps move a DC offset by about its size. What moves the frames' means by more is a
+    // narrow signal, whose late echoes would no longer match it if they were taken off.
+    cvector sum = cvector::Zero(window.channels());
+    double squares = 0;
+    for (const int frame : window.usable) {
+        sum += window.frames[frame].dc;
+        squares += window.frames[frame].dc.squaredNorm();
+    }
+    const auto frames = static_cast<double>(window.usable.size());
+    if (squares > 3 * sum.squaredNorm() / frames)
+        d_dc = sum / frames;
+}
+
+Eigen::Index excerpt::run_length() const
+{
+    return static_cast<Eigen::Index>(
+        std::min(d_piece, d_window.samples.frame_length(0) / d_stride));
+}
+
+sample_matrix excerpt::beams(const cmatrix& weights) const
+{
+    const sample_window& samples = d_window.samples;
+    std::vector<int> used; // the others may hold NaN
+    for (int i = 0; i < weights.cols(); ++i)
+        if (!weights.col(i).isZero(0))
+            used.push_back(i);
+    const Eigen::MatrixXcf rounded = weights(Eigen::all, used).adjoint().cast<sample>();
+    std::vector<const sample*> rows(used.size());
+    sample_matrix gathered(d_stride > 1 ? used.size() : 0, d_piece);
+
+    sample_matrix beams(weights.rows(), d_pieces * d_piece);
+    for (std::size_t at = 0; at < d_pieces * d_piece;) {
+        const std::size_t spare = samples.length / d_pieces - d_piece * d_stride;
+        const std::size_t from =
+            samples.length * (at / d_piece) / d_pieces + spare / 2 + at % d_piece * d_stride;
+        const auto frame = static_cast<int>(((from + 1) * samples.frames - 1) / samples.length);
+        const auto count = static_cast<Eigen::Index>(std::min(
+            d_piece - at % d_piece, (samples.frame_start(frame + 1) - from - 1) / d_stride + 1));
+        for (std::size_t k = 0; k < used.size(); ++k) {
+            rows[k] = samples.channels[used[k]] + samples.offset + from;
+            if (d_stride > 1) {
+                sample* const row = gathered.row(static_cast<Eigen::Index>(k)).data();
+                for (Eigen::Index t = 0; t < count; ++t)
+                    row[t] = rows[k][t * d_stride];
+                rows[k] = row;
+            }
+        }
+        for (Eigen::Index j = 0; j < beams.rows(); ++j) {
+            auto part = beams.row(j).segment(static_cast<Eigen::Index>(at), count);
+            if (d_typical.includes[frame]) {
+                combine_rows(rows.data(), rounded.col(j), count, part.data());
+                part.array() -= sample(weights.row(j).lazyProduct(dc(frame))(0));
+            } else {
+                part.setZero();
+            }
+        }
+        at += count;
+    }
+    const auto piece = static_cast<Eigen::Index>(d_piece);
+    for (Eigen::Index at = 0; at < beams.cols(); at += piece)
+        taper(beams.middleCols(at, piece));
+    return beams;
+}
+
+void combine_rows(const sample* const* rows, const Eigen::Ref<const Eigen::VectorXcf>& weights,
+                  Eigen::Index count, sample* out)
+{
+    static const auto kernel = simd::kernels<simd::recovery_kernels>().combine;
+    kernel(reinterpret_cast<const float* const*>(rows),
+           reinterpret_cast<const float*>(weights.data()), static_cast<int>(weights.size()),
+           static_cast<int>(count), reinterpret_cast<float*>(out));
 }
 
 sample_matrix mix_rows(const cmatrix& weights, const sample_matrix& rows)
 {
-    const auto add_scaled = simd::kernels<simd::waveform_kernels>().add_scaled;
-    sample_matrix mixed = sample_matrix::Zero(weights.rows(), rows.cols());
-    for (Eigen::Index j = 0; j < weights.rows(); ++j) {
-        for (Eigen::Index i = 0; i < weights.cols(); ++i) {
-            const sample weight(weights(j, i));
-            if (weight != sample(0))
-                add_scaled(reinterpret_cast<const float*>(rows.row(i).data()), weight.real(),
-                           weight.imag(), rows.cols(),
-                           reinterpret_cast<float*>(mixed.row(j).data()));
-        }
-    }
+    const Eigen::MatrixXcf rounded = weights.adjoint().cast<sample>();
+    const std::vector<const sample*> pointers = row_pointers(rows);
+    sample_matrix mixed(weights.rows(), rows.cols());
+    for (Eigen::Index j = 0; j < weights.rows(); ++j)
+        combine_rows(pointers.data(), rounded.col(j), rows.cols(), mixed.row(j).data());
     return mixed;
 }
 
 cdouble lag_product(const waveform& a, const waveform& b, int lag)
 {
-    const Eigen::Index overlap = a.size() - std::abs(lag);
     cdouble sum = 0;
-    if (overlap > 0)
-        simd::kernels<simd::waveform_kernels>().correlate(
-            reinterpret_cast<const float*>(a.data() + std::max(lag, 0)),
-            reinterpret_cast<const float*>(b.data() + std::max(-lag, 0)), overlap, 1,
-            reinterpret_cast<double*>(&sum));
+    if (const Eigen::Index overlap = a.size() - std::abs(lag); overlap > 0)
+        correlate(a.data() + std::max(lag, 0), b.data() + std::max(-lag, 0), overlap, 1, &sum);
     return sum / static_cast<double>(a.size());
 }
 
@@ -91,11 +140,37 @@ cvector lag_products(const waveform& a, const waveform& b, int first, int last)
     Eigen::RowVectorXcf padded(a.size() + 2 * margin);
     padded << Eigen::RowVectorXcf::Zero(margin), a, Eigen::RowVectorXcf::Zero(margin);
     cvector sums(last - first + 1);
-    simd::kernels<simd::waveform_kernels>().correlate(
-        reinterpret_cast<const float*>(padded.data() + margin + first),
-        reinterpret_cast<const float*>(b.data()), b.size(), last - first + 1,
-        reinterpret_cast<double*>(sums.data()));
+    correlate(padded.data() + margin + first, b.data(), b.size(), last - first + 1, sums.data());
     return sums / static_cast<double>(a.size());
+}
+
+cmatrix lagged_covariance(const sample_matrix& rows, int lag)
+{
+    cmatrix covariance(rows.rows(), rows.rows());
+    for (Eigen::Index j = 0; j < rows.rows(); ++j)
+        for (Eigen::Index i = 0; i < rows.rows(); ++i)
+            covariance(i, j) = lag == 0 && i < j ? std::conj(covariance(j, i))
+                                                 : lag_product(rows.row(i), rows.row(j), lag);
+    return covariance;
+}
+
+// The lags thin out as they grow, and end once they have long shown nothing beyond chance.
+double samples_per_snapshot(const waveform& a)
+{
+    constexpr double significant = 6;
+    const double power = power_of(a);
+    const auto length = static_cast<double>(a.size());
+    double colour = 1;
+    for (int lag = 1, last_seen = 0; power > 0 && lag <= length / 8 && lag <= 2 * last_seen + 4;) {
+        const int step = 1 + lag / 8;
+        const double correlation = std::norm(lag_product(a, a, lag + step / 2) / power);
+        const double by_chance = colour / length;
+        if (correlation > significant * by_chance)
+            last_seen = lag;
+        colour += 2 * step * (correlation - by_chance);
+        lag += step;
+    }
+    return std::max(colour, 1.0);
 }
 
 } // namespace gr::subspace

@@ -5,33 +5,66 @@
 
 namespace gr::subspace {
 
-//! The product of the two.
-sample_matrix mix_rows(const cmatrix& weights, const sample_matrix& rows);
+using waveform = Eigen::Ref<const Eigen::Matrix<sample, 1, Eigen::Dynamic>>;
 
-//! Up to 4096 of a window's samples, without DC, for the tests that look at waveforms. A longer
-//! window gives pieces from all over it, whose ends are tapered.
+//! Some of a window's samples, without DC, for the tests that look at waveforms. Frames that are
+//! not typical become zeros, and the ends of each piece are tapered.
 class excerpt
 {
 public:
-    excerpt(const measured_window& window, const typical_frames& typical);
+    static constexpr std::size_t longest = 8192;
+
+    //! How a window that is longer is cut down.
+    enum shape {
+        pieces,  //!< from all over it
+        stretch, //!< its middle
+        thinned, //!< every so many samples
+    };
+
+    excerpt(const measured_window& window, const typical_frames& typical, shape cut = pieces);
+
+    bool is_whole() const { return d_window.samples.length <= longest; }
 
     //! Row i is row i of `weights` times the snapshots.
-    sample_matrix beams(const cmatrix& weights) const { return mix_rows(weights, d_samples); }
+    sample_matrix beams(const cmatrix& weights) const;
+
+    //! What is taken off the samples of a frame.
+    const cvector& dc(int frame) const
+    {
+        return d_dc.size() > 0 ? d_dc : d_window.frames[frame].dc;
+    }
 
     //! Samples in a row that came from one frame.
-    Eigen::Index run_length() const { return d_run_length; }
+    Eigen::Index run_length() const;
 
 private:
-    sample_matrix d_samples;
-    Eigen::Index d_run_length;
+    const measured_window& d_window;
+    const typical_frames& d_typical;
+    std::size_t d_pieces = 1;
+    std::size_t d_piece; //!< its length
+    std::size_t d_stride = 1;
+    cvector d_dc; //!< of the whole window, or empty if each frame has its own
 };
 
-using waveform = Eigen::Ref<const Eigen::Matrix<sample, 1, Eigen::Dynamic>>;
+//! out = w^H x, for `count` samples of the rows x. What is not finite becomes 0.
+void combine_rows(const sample* const* rows, const Eigen::Ref<const Eigen::VectorXcf>& weights,
+                  Eigen::Index count, sample* out);
+
+//! The product of the two.
+sample_matrix mix_rows(const cmatrix& weights, const sample_matrix& rows);
 
 //! The mean of a(t + lag) conj(b(t)), with zeros beyond the ends.
 cdouble lag_product(const waveform& a, const waveform& b, int lag);
 
+inline double power_of(const waveform& a) { return lag_product(a, a, 0).real(); }
+
 //! The same for all lags from `first` to `last`, which is quicker than one by one.
 cvector lag_products(const waveform& a, const waveform& b, int first, int last);
+
+//! Entry (i, j) is the `lag_product` of rows i and j.
+cmatrix lagged_covariance(const sample_matrix& rows, int lag);
+
+//! 1 + 2 sum |rho(lag)|^2: 1 if the waveform is white, and else about its oversampling factor.
+double samples_per_snapshot(const waveform& a);
 
 } // namespace gr::subspace

@@ -1,133 +1,136 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "ghosts.h"
 
+#include "common/dense.h"
 #include "common/hermitian_eigen.h"
-#include "independent_waveforms.h"
-#include "lag_regression.h"
+#include "copies.h"
+#include "echoes.h"
+#include "fading.h"
 
 namespace gr::subspace {
 namespace {
 
-constexpr double weakest_sure_share = 0.5; // of the strongest beam
-constexpr int most_parents = 8;
-constexpr int copy_reach = 6;
-constexpr int image_reach = 1;
-constexpr double image_ridge = 60;           // so that only images 20 dB down are predicted in full
-constexpr double unpredictable_share = 0.12; // of a ghost, on real receivers
-
-cmatrix within(const cmatrix& directions, const cmatrix& matrix)
-{
-    return directions.adjoint() * cmatrix(matrix * directions);
-}
-
-//! An orthonormal basis with the ghosts last, the strongest of them first.
-struct sorted_directions {
-    cmatrix basis;
-    Eigen::Index ghosts = 0;
-
-    Eigen::Index emitters() const { return basis.cols() - ghosts; }
-};
-
-class ghost_search
+//! The eigenbeams of what is left of a signal subspace.
+class remaining_beams
 {
 public:
-    ghost_search(const sample_matrix& beams, double noise_power, double threshold)
-        : d_beams(beams), d_covariance(beams.rows(), beams.rows()), d_noise(noise_power),
-          d_threshold(threshold)
+    remaining_beams(const excerpt& samples, const cmatrix& weights, const rvector& powers)
+        : d_mixtures(cmatrix::Identity(powers.size(), powers.size())), d_powers(powers),
+          d_rows(samples.beams(weights))
     {
-        for (Eigen::Index j = 0; j < beams.rows(); ++j)
-            for (Eigen::Index i = j; i < beams.rows(); ++i) {
-                d_covariance(i, j) = lag_product(beams.row(i), beams.row(j), 0);
-                d_covariance(j, i) = std::conj(d_covariance(i, j));
-            }
     }
 
-    //! Takes out one emitter after the other: the direction that those before it explain least.
-    sorted_directions sort(bool with_copies) const
-    {
-        const Eigen::Index count = d_beams.rows();
-        lag_regression copies(d_beams, copy_reach);
-        lag_regression images(d_beams, image_reach);
-        sorted_directions sorted{ cmatrix::Identity(count, count) };
-        for (Eigen::Index kept = 1; kept < count; ++kept) {
-            const cmatrix rest = sorted.basis.rightCols(count - kept);
-            if (kept <= most_parents) {
-                const sample_matrix parent =
-                    mix_rows(sorted.basis.col(kept - 1).adjoint(), d_beams);
-                images.add_predictor(parent.row(0).conjugate());
-                if (with_copies)
-                    copies.add_predictor(parent.row(0));
-            }
-            const cmatrix total = within(rest, d_covariance);
-            if (total(0, 0).real() > weakest_sure_share * d_covariance(0, 0).real())
-                continue;
+    const cmatrix& mixtures() const { return d_mixtures; }
+    const rvector& powers() const { return d_powers; }
+    const sample_matrix& rows() const { return d_rows; }
+    bool has_pairs() const { return d_powers.size() > 1; }
 
-            // A ridge as strong as the candidate keeps its own leakage into a parent from
-            // predicting it. Which direction is the candidate shows only after a first try.
-            cmatrix predicted;
-            hermitian_eigen left;
-            double ridge = total.diagonal().real().maxCoeff();
-            for (int attempt = 0; attempt < 2; ++attempt) {
-                predicted =
-                    copies.explained(rest, ridge) + images.explained(rest, image_ridge * ridge);
-                left.compute(total - (1 + unpredictable_share) * predicted);
-                ridge = within(left.vectors().col(0), total)(0, 0).real();
-            }
-            if (left.values()(0) < d_threshold * d_noise) {
-                set_ghosts_last(rest, total, predicted, sorted);
-                break;
-            }
-            sorted.basis.rightCols(rest.cols()) = rest * left.vectors();
-        }
-        return sorted;
+    void null(const cmatrix& directions)
+    {
+        if (directions.cols() == 0)
+            return;
+        const cmatrix others = complement(directions);
+        const hermitian_eigen eigen(product(others.adjoint() * d_powers.asDiagonal(), others));
+        const cmatrix kept = product(others, eigen.vectors());
+        d_mixtures = product(d_mixtures, kept);
+        d_powers = eigen.values();
+        d_rows = mix_rows(kept.adjoint(), d_rows);
     }
 
 private:
-    //! What is weak but not predicted stays: the frames decide on it.
-    void set_ghosts_last(const cmatrix& rest, const cmatrix& total, const cmatrix& predicted,
-                         sorted_directions& sorted) const
-    {
-        const hermitian_eigen parts(predicted);
-        const rvector powers = within(parts.vectors(), total).diagonal().real();
-        while (sorted.ghosts < rest.cols() &&
-               parts.values()(sorted.ghosts) >
-                   0.25 * std::max(powers(sorted.ghosts) - 0.85 * d_noise, 0.3 * d_noise))
-            ++sorted.ghosts;
-        const cmatrix directions = rest * parts.vectors();
-        sorted.basis.rightCols(rest.cols()) << directions.rightCols(rest.cols() - sorted.ghosts),
-            directions.leftCols(sorted.ghosts);
-    }
-
-    const sample_matrix& d_beams;
-    cmatrix d_covariance;
-    double d_noise;
-    double d_threshold;
+    cmatrix d_mixtures; //!< of the first beams, as orthonormal columns
+    rvector d_powers;
+    sample_matrix d_rows;
 };
+
+sample_matrix with_history(const window_waveforms& samples, const cmatrix& weights)
+{
+    const excerpt whole(samples.window, samples.typical, excerpt::stretch);
+    sample_matrix beams = whole.beams(weights);
+    if (samples.history.cols() == 0)
+        return beams;
+    sample_matrix joined(beams.rows(), samples.history.cols() + beams.cols());
+    joined << mix_rows(weights, samples.history), beams;
+    const cvector dc = weights.lazyProduct(whole.dc(samples.window.usable[0]));
+    joined.leftCols(samples.history.cols()).colwise() -= dc.cast<sample>();
+    return joined;
+}
+
+//! A narrow waveform is still itself an eighth of a frame later.
+int narrow_dimensions(const remaining_beams& beams, double noise, Eigen::Index run)
+{
+    constexpr double drift = 0.01; // of its power, what one emitter's drift may put elsewhere
+    const cmatrix later = lagged_covariance(beams.rows(), static_cast<int>(run / 8 + 1));
+    const rvector unit = ((beams.powers().array() - 1).max(0.3) * noise).inverse();
+    const rvector kept = unit.cwiseProduct(later.cwiseAbs2().lazyProduct(unit));
+    int dimensions = 0;
+    for (int j = 0, first = -1; j < kept.size(); ++j) {
+        if (kept(j) > 0.5 && first < 0)
+            first = j;
+        else if (kept(j) > 0.5 && beams.powers()(j) > drift * beams.powers()(first))
+            dimensions = j + 1;
+    }
+    return dimensions;
+}
 
 } // namespace
 
-bool may_hold_ghosts(const rvector& powers)
+ghost_set find_ghosts(const window_waveforms& samples, const cmatrix& weights,
+                      const rvector& powers, const waveform& quiet, const noise_floor& floor)
 {
-    return powers.size() > 1 && powers(powers.size() - 1) < weakest_sure_share * powers(0);
-}
+    const excerpt pieces(samples.window, samples.typical);
+    remaining_beams beams(pieces, weights, powers);
+    const double noise = power_of(quiet);
 
-cmatrix find_ghosts(const sample_matrix& beams, const waveform& noise, double threshold)
-{
-    const ghost_search search(beams, lag_product(noise, noise, 0).real(), threshold);
-    const sorted_directions all = search.sort(true);
-    if (all.ghosts == 0)
-        return all.basis.rightCols(0);
+    cmatrix echoes(powers.size(), 0);
+    cmatrix others(powers.size(), 0);
+    ghost_set ghosts{ {}, echoes };
+    const auto take_echoes = [&](const echo_set& found) {
+        append_columns(ghosts.parents, product(beams.mixtures(), found.parents) / std::sqrt(noise));
+        append_columns(echoes, product(beams.mixtures(), found.echoes));
+        append_columns(others, product(beams.mixtures(), found.slopes));
+        cmatrix both = found.echoes;
+        append_columns(both, found.slopes);
+        beams.null(both);
+    };
+    const auto take_others = [&](const cmatrix& directions) {
+        append_columns(others, product(beams.mixtures(), directions));
+        beams.null(directions);
+    };
+    const echo_set late = find_late_echoes(with_history(samples, weights), noise);
+    take_echoes(late);
 
-    // Emitters on different frequencies predict each other too, through what each beam lets in of
-    // the other. Unlike a copy, they come apart again under a plain unmixing.
-    const sorted_directions images = search.sort(false);
-    if (images.ghosts >= all.ghosts)
-        return all.basis.rightCols(all.ghosts);
-    const int independent = count_independent_waveforms(
-        mix_rows(images.basis.leftCols(images.emitters()).adjoint(), beams), noise);
-    if (independent == images.emitters())
-        return images.basis.rightCols(images.ghosts);
-    return all.basis.rightCols(std::min(all.ghosts, beams.rows() - independent));
+    if (beams.has_pairs()) {
+        const excerpt thinned(samples.window, samples.typical, excerpt::thinned);
+        beams.take_out(
+            pieces.is_whole()
+                ? find_fading(beams.rows(), noise, thinned.run_length())
+                : find_fading(thinned.beams(product(beams.mixtures().adjoint(), weights)), noise,
+                              thinned.run_length()),
+            others);
+    }
+    ghosts.fades = others.cols() > 0;
+
+    // More emitters than beams never come apart, so they would pass for copies, if faint enough.
+    constexpr double least_spread = 100;
+    const bool has_memory = late.has_memory && !(floor.overfull && powers(0) < least_spread);
+    // A filter cannot take apart a beam in which an echo is as strong as its parent.
+    for (int round = 0; round < 2 && beams.has_pairs(); ++round) {
+        copy_set copies = find_copies(beams.rows(), quiet, floor.threshold, has_memory);
+        if (floor.unsure && !copies.settled && copies.directions.cols() == 0) // by about 3 dB
+            copies = find_copies(beams.rows(), quiet, 2 * floor.threshold, has_memory);
+        take_others(copies.directions);
+        if (copies.settled || round > 0 || !beams.has_pairs())
+            break;
+        const echo_set close = find_close_echoes(beams.rows(), noise);
+        if (close.echoes.cols() == 0 && (close.slopes.cols() == 0 || copies.directions.cols() > 0))
+            break;
+        take_echoes(close);
+    }
+    append_columns(ghosts.directions = echoes, others);
+    if (beams.has_pairs() && late.has_memory && samples.window.samples.frames > 1)
+        ghosts.narrow = narrow_dimensions(beams, noise, pieces.run_length());
+    return ghosts;
 }
 
 } // namespace gr::subspace

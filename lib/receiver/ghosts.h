@@ -5,15 +5,36 @@
 
 namespace gr::subspace {
 
-//! Whether beams with these powers, descending, can hold a ghost at all.
-bool may_hold_ghosts(const rvector& powers);
+//! The dimensions of a signal subspace that are no emitters of their own. Columns are directions
+//! in the coordinates of its eigenbeams.
+struct ghost_set {
+    cmatrix directions; //!< the echoes first
+    cmatrix parents;    //!< for each echo
 
-//! Finds the directions among the eigenbeams that hold only a stronger emitter's copy: filtered by
-//! unequal channels, or mirrored by IQ imbalance.
-//!
-//! `beams` descend in power, and `noise` is a beam with no emitter. What is left of a direction
-//! after prediction is an emitter if it exceeds `threshold` times the noise. Returns orthonormal
-//! columns, as mixtures of the beams.
-cmatrix find_ghosts(const sample_matrix& beams, const waveform& noise, double threshold);
+    //! How many of the other dimensions it takes to hold all emitters that are too narrow to differ
+    //! within a frame; 0 unless there are two such.
+    int narrow = 0;
+    bool fades = false;
+};
+
+//! The samples that a search goes by.
+struct window_waveforms {
+    const measured_window& window;
+    const typical_frames& typical;
+    sample_view history; //!< those just before the window, if they were kept
+};
+
+//! What is known of the noise under the beams.
+struct noise_floor {
+    double threshold; //!< see `find_copies`
+    bool unsure;      //!< no dimension was to spare for fitting it
+    bool overfull;    //!< even the quiet beam holds signals
+};
+
+//! Looks for echoes, then for fading, then for filtered and mirrored copies, each in what the last
+//! has left. The rows of `weights` make eigenbeams with these `powers`, in noise of power 1, and
+//! `quiet` is a beam of that noise from the same `excerpt`.
+ghost_set find_ghosts(const window_waveforms& samples, const cmatrix& weights,
+                      const rvector& powers, const waveform& quiet, const noise_floor& floor);
 
 } // namespace gr::subspace

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "lag_regression.h"
 
-#include <Eigen/Cholesky>
+#include "common/dense.h"
 
 namespace gr::subspace {
 
@@ -32,15 +32,40 @@ void lag_regression::add_predictor(const waveform& predictor)
             lag_products(predictor, d_beams.row(beam), -d_reach, d_reach);
 }
 
+std::pair<cmatrix, cmatrix> lag_regression::solve(const cmatrix& mixtures, double ridge) const
+{
+    cmatrix factor = d_gram;
+    factor.diagonal().array() += ridge;
+    cmatrix half = cmatrix::Zero(mixtures.cols(), d_gram.rows());
+    if (d_predictors.empty() || !cholesky(factor))
+        return { half, half };
+    half = product(d_cross, mixtures).adjoint();
+    whiten_rows(half, factor);
+    cmatrix filters = half.adjoint();
+    factor.adjoint().triangularView<Eigen::Upper>().solveInPlace(filters);
+    return { half, filters.adjoint() };
+}
+
+// The filters f = (C C^H)^-1 x take out f^H (x + ridge f).
 cmatrix lag_regression::explained(const cmatrix& mixtures, double ridge) const
 {
-    if (d_predictors.empty())
-        return cmatrix::Zero(mixtures.cols(), mixtures.cols());
-    cmatrix loaded = d_gram;
-    loaded.diagonal().array() += ridge;
-    const cmatrix cross = d_cross * mixtures;
-    const cmatrix filters = Eigen::LLT<cmatrix>(loaded).solve(cross);
-    return filters.adjoint() * cmatrix(cross + ridge * filters);
+    const auto [half, filters] = solve(mixtures, ridge);
+    cmatrix taken = product(half, half, operand::adjoint);
+    add_product(taken, filters, filters, operand::adjoint, ridge);
+    return taken;
+}
+
+Eigen::RowVectorXcf lag_regression::residual(double ridge) const
+{
+    std::vector<const sample*> taps;
+    for (const auto& predictor : d_predictors)
+        for (int k = 0; k <= 2 * d_reach; ++k)
+            taps.push_back(predictor.data() + k);
+    const cmatrix filters = solve(cmatrix::Identity(d_beams.rows(), 1), ridge).second;
+    Eigen::RowVectorXcf predicted(d_beams.cols() - 2 * d_reach);
+    combine_rows(taps.data(), filters.row(0).adjoint().cast<sample>(), predicted.size(),
+                 predicted.data());
+    return d_beams.row(0).segment(d_reach, predicted.size()) - predicted;
 }
 
 } // namespace gr::subspace

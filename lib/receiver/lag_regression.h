@@ -18,7 +18,14 @@ public:
     //! `mixtures`. `ridge` holds their gain down.
     cmatrix explained(const cmatrix& mixtures, double ridge) const;
 
+    //! What the filters leave of the first beam.
+    Eigen::RowVectorXcf residual(double ridge) const;
+
 private:
+    //! With the loaded Gram matrix C C^H and the cross terms x: (C^-1 x)^H, and the filters'
+    //! adjoint.
+    std::pair<cmatrix, cmatrix> solve(const cmatrix& mixtures, double ridge) const;
+
     const sample_matrix& d_beams;
     int d_reach;
     std::vector<Eigen::Matrix<sample, 1, Eigen::Dynamic>> d_predictors;

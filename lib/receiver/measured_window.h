@@ -42,6 +42,7 @@ struct measured_window {
     sample_window samples{};
     std::vector<measured_frame> frames; //!< the first `samples.frames`
     std::vector<int> usable;            //!< indices of frames
+    std::vector<char> not_finite;       //!< by channel; zeros stand in for those
     cmatrix pooled;                     //!< the mean covariance of those
 
     int channels() const { return static_cast<int>(pooled.rows()); }

@@ -12,12 +12,16 @@
 namespace gr::subspace {
 namespace {
 
+//! Over a few channels, the emitters' share of the spread may well be this many times its mean.
+constexpr double diversity_margin = 3;
+
 //! The noise figures of a radio's channels differ by about 1.5 dB, and now and then by far more.
 constexpr double noise_figure_variance = 0.12;
-constexpr double prior_degrees = 4;
+constexpr double prior_degrees = 10;
 
-//! A factor among p noise dimensions gains 2 p nats by chance. It has to gain this much more.
-constexpr double factor_surcharge = 4.5;
+//! A factor among p noise dimensions gains 2 p nats by chance. It has to gain this much more,
+//! and twice that from four channels on, where a wrong balance is the likelier cause.
+constexpr double factor_surcharge = 3.4;
 
 //! With less of its power in the noise subspace, a channel's noise cannot be read from there.
 constexpr double least_leverage = 0.03;
@@ -25,7 +29,7 @@ constexpr double least_leverage = 0.03;
 //! In nats: a step's gain that is not worth taking, and the error of predicting it.
 constexpr double negligible_gain = 1;
 constexpr double prediction_slack = 2;
-constexpr double crowded_within = 3;
+constexpr double crowded_within = 6;
 
 //! N for each channel at which only eigenvalues of over twice the noise are worth a factor.
 constexpr double coarse_weight = 4;
@@ -49,7 +53,8 @@ struct gain_prior {
         const rvector inverse = powers.cwiseInverse();
         const double coherence =
             (inverse.dot(covariance.cwiseAbs2().lazyProduct(inverse)) - n) / (n * (n - 1));
-        const double by_emitters = coherence * (1 + 0.645 * coherence) + 1 / snapshots;
+        const double by_emitters =
+            diversity_margin * coherence * (1 + 0.645 * coherence) + 1 / snapshots;
         centre = centred(powers.array().log());
         const double excess = std::max(centre.squaredNorm() / (n - 1) / by_emitters, 1.0);
         centre *= 1 - 1 / excess;
@@ -76,33 +81,43 @@ public:
             snapshots > d_n ? 1 / (1 / (snapshots - d_n / 2.0) + flaw * flaw / (6 * d_n)) : 0;
     }
 
-    noise_balance run(const rvector& earlier)
+    //! Tries the noise as it was. True if that leaves white noise on all channels, and no step
+    //! pays.
+    bool confirm(const rvector& earlier)
     {
         const bool known = earlier.size() == d_n;
-        const rvector held = known ? rvector(earlier.array().log()) : rvector::Zero(d_n);
-        const double held_cost = known ? 0 : d_prior.against_even;
-        decompose(held);
-        const int factors = keep_best([&](int /*factors*/) { return held_cost; });
-        const bool confirmed = factors + 1 < d_n && sees_all_channels() && !plan(factors) &&
-                               !(factors > 0 && plan(factors - 1));
+        decompose(known ? rvector(earlier.array().log()) : rvector::Zero(d_n));
+        const int factors =
+            keep_best([&](int /*factors*/) { return known ? 0 : d_prior.against_even; });
+        return d_best.plain = factors + 1 < d_n && sees_all_channels() && !plan(factors) &&
+                              !(factors > 0 && plan(factors - 1));
+    }
 
+    noise_balance take() { return std::move(d_best); }
+
+    void search()
+    {
+        const rvector held = d_theta;
         // 1 / inverse(R)_ii is nearly psi_i when the factors are few.
-        for (int start = 0; start < 3 && !confirmed; ++start) {
+        for (int start = 0; start < 3; ++start) {
             decompose(start == 0 ? partial_log_variances() : start == 1 ? d_prior.centre : held);
             if (start == 0)
                 approach();
             descend();
-            if (equations(d_best.factors) > 2 * d_n && sees_all_channels())
+            if (is_overdetermined())
                 break;
         }
-        d_best.crowded = !confirmed && price(d_n - 1) < d_least + crowded_within;
-        return std::move(d_best);
+        d_best.crowded = price(d_n - 1) < d_least + crowded_within;
+        d_best.plain = is_overdetermined();
     }
 
 private:
     int equations(int factors) const { return (d_n - factors) * (d_n - factors) - 1; }
 
-    double price(int factors) const { return factors * (2 * d_n - factors + 1 + factor_surcharge); }
+    double price(int factors) const
+    {
+        return factors * (2 * d_n - factors + 1 + factor_surcharge * std::clamp(d_n - 2, 1, 2));
+    }
 
     //! Over the m parameters that the equations fix, with a nat for each, as for the factors.
     double prior_cost(const rvector& theta, int factors) const
@@ -116,6 +131,11 @@ private:
     {
         const auto noise = d_best.vectors.rightCols(d_n - d_best.factors);
         return noise.rowwise().squaredNorm().minCoeff() > least_leverage;
+    }
+
+    bool is_overdetermined() const
+    {
+        return equations(d_best.factors) > d_n && sees_all_channels();
     }
 
     rvector partial_log_variances() const
@@ -242,7 +262,18 @@ private:
 noise_balance balance_noise(const cmatrix& covariance, double snapshots, double tolerance,
                             const rvector& earlier)
 {
-    return noise_search(covariance, snapshots, tolerance).run(earlier);
+    noise_search fit(covariance, snapshots, tolerance);
+    if (!fit.confirm(earlier))
+        fit.search();
+    return fit.take();
+}
+
+noise_balance confirm_noise(const cmatrix& covariance, double snapshots, double tolerance,
+                            const rvector& earlier)
+{
+    noise_search fit(covariance, snapshots, tolerance);
+    fit.confirm(earlier);
+    return fit.take();
 }
 
 } // namespace gr::subspace

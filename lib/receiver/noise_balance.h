@@ -23,11 +23,18 @@ struct noise_balance {
 
     //! Whether n - 1 factors are about as likely, so that no noise may be left to see.
     bool crowded = false;
+
+    //! Whether there were equations to spare, so that the powers are worth keeping.
+    bool plain = false;
 };
 
 //! `tolerance` is the ratio by which real noise may be stronger in one direction. `earlier` is
 //! the last `powers`, or empty.
 noise_balance balance_noise(const cmatrix& covariance, double snapshots, double tolerance,
+                            const rvector& earlier);
+
+//! The first step of that alone: the noise as it was, which is `plain` if it needs no search.
+noise_balance confirm_noise(const cmatrix& covariance, double snapshots, double tolerance,
                             const rvector& earlier);
 
 } // namespace gr::subspace

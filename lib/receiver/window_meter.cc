@@ -11,7 +11,7 @@
 namespace gr::subspace {
 
 window_meter::window_meter(int n, int frames, worker_pool& pool)
-    : d_pool(pool), d_mean(n), d_factor(n), d_wander(frames, n)
+    : d_pool(pool), d_mean(n), d_wander(frames, n)
 {
     for (int worker = 0; worker < pool.size(); ++worker)
         d_meters.emplace_back(n);
@@ -23,7 +23,10 @@ const measured_window& window_meter::measure(const sample_window& samples, bool 
                                              meter_memory& memory)
 {
     d_window.samples = samples;
+    d_window.not_finite.assign(d_window.channels(), 0);
     measure_frames(memory);
+    if (2 * static_cast<int>(d_window.usable.size()) <= samples.frames && replace_not_finite())
+        measure_frames(memory);
     for (int attempt = 0; attempt < 2 && update(memory); ++attempt)
         measure_frames(memory);
     if (d_window.usable.empty())
@@ -41,11 +44,46 @@ const measured_window& window_meter::adopt(const cmatrix& covariance, std::size_
 {
     d_window.samples = { nullptr, 0, snapshots, 1 };
     measured_frame& frame = d_window.frames[0];
-    d_window.pooled = frame.covariance = covariance;
-    frame.power = covariance.diagonal().real().sum();
-    frame.usable = frame.power > 0 && covariance.allFinite();
+    frame.covariance = covariance;
+    d_window.not_finite.assign(d_window.channels(), 0);
+    for (int i = 0; i < d_window.channels(); ++i) {
+        if (!std::isfinite(std::norm(covariance(i, i)))) {
+            d_window.not_finite[i] = 1;
+            frame.covariance.row(i).setZero();
+            frame.covariance.col(i).setZero();
+        }
+    }
+    frame.power = frame.covariance.diagonal().real().sum();
+    frame.usable = frame.power > 0 && frame.covariance.allFinite();
     d_window.usable.assign(frame.usable ? 1 : 0, 0);
+    d_window.pooled = frame.covariance;
+    factor_pooled();
     return d_window;
+}
+
+//! Puts zeros in the place of channels that spoil at least half of the frames, if two others do
+//! not.
+bool window_meter::replace_not_finite()
+{
+    sample_window& samples = d_window.samples;
+    const int n = d_window.channels();
+    for (int i = 0; i < n; ++i) {
+        const auto spoilt = std::count_if(
+            d_window.frames.begin(), d_window.frames.begin() + samples.frames,
+            [&](const measured_frame& frame) { return !std::isfinite(std::norm(frame.mean(i))); });
+        d_window.not_finite[i] = 2 * spoilt >= samples.frames ? 1 : 0;
+    }
+    const auto replaced = std::count(d_window.not_finite.begin(), d_window.not_finite.end(), 1);
+    if (replaced == 0 || replaced > n - 2)
+        return false;
+    d_zeros.resize(samples.length);
+    d_rows.resize(n);
+    for (int i = 0; i < n; ++i)
+        d_rows[i] =
+            d_window.not_finite[i] != 0 ? d_zeros.data() : samples.channels[i] + samples.offset;
+    samples.channels = d_rows.data();
+    samples.offset = 0;
+    return true;
 }
 
 void window_meter::measure_frames(const meter_memory& memory)
@@ -61,9 +99,20 @@ void window_meter::measure_frames(const meter_memory& memory)
         return;
 
     pool_frames();
-    d_loaded = d_window.pooled;
-    d_loaded.diagonal().array() += covariance_loading * d_window.pooled.diagonal().real().sum();
-    d_factor.compute(d_loaded);
+    factor_pooled();
+}
+
+// Rounding can leave a noiseless covariance indefinite, and then it takes more loading.
+void window_meter::factor_pooled()
+{
+    const double power = d_window.pooled.diagonal().real().sum();
+    for (const double loading : { covariance_loading, 1e-5, 1.0 }) {
+        d_loaded = d_window.pooled;
+        d_loaded.diagonal().array() += loading * power;
+        d_definite = loading == covariance_loading;
+        if (cholesky(d_factor = d_loaded))
+            return;
+    }
 }
 
 void window_meter::pool_frames()
@@ -102,9 +151,7 @@ bool window_meter::update(meter_memory& memory)
     // The least share of a channel's power that the other channels do not explain. Float sums err
     // by about 2e-7 of that power in each entry, which has to stay well under the noise.
     const double own_share =
-        d_factor.info() == Eigen::Success
-            ? (d_factor.matrixLLT().diagonal().real().array().square() / powers).minCoeff()
-            : 0;
+        d_definite ? (d_factor.diagonal().real().array().square() / powers).minCoeff() : 0;
     const double needed = 6e-6 * std::sqrt(d_window.channels()) * (memory.precise ? 2 : 1);
     const bool was_precise = memory.precise;
     memory.precise = own_share < needed || !frame_meter::fits_float(powers.sum());
@@ -121,7 +168,7 @@ bool window_meter::means_rotate()
     for (int m = 0; m < frames; ++m)
         wander.row(m) = (d_window.frames[d_window.usable[m]].mean - d_mean).adjoint();
     // Whitened, so that a strong emitter's share of the means does not mask the carrier.
-    whiten_rows(wander, d_factor.matrixLLT());
+    whiten_rows(wander, d_factor);
     double turning = 0;
     for (int i = 0; i < wander.cols(); ++i)
         turning += wander.col(i).head(frames - 1).dot(wander.col(i).tail(frames - 1)).imag();
@@ -142,6 +189,7 @@ void window_meter::restore_means(bool keep_offset)
         frame.power = frame.covariance.diagonal().real().sum();
     }
     pool_frames();
+    factor_pooled();
 }
 
 } // namespace gr::subspace

@@ -4,8 +4,6 @@
 #include "common/worker_pool.h"
 #include "frame_meter.h"
 
-#include <Eigen/Cholesky>
-
 namespace gr::subspace {
 
 //! Measures a window's frames, in double when float would lose a weak emitter under a strong one,
@@ -21,8 +19,10 @@ public:
     //! A window of one frame, with no samples.
     const measured_window& adopt(const cmatrix& covariance, std::size_t snapshots);
 
-    //! Of the pooled covariance about the frames' own means. Valid if any frame was usable.
-    const Eigen::LLT<cmatrix>& factor() const { return d_factor; }
+    const measured_window& window() const { return d_window; }
+
+    //! The loaded pooled covariance and its Cholesky factor. Valid if any frame was usable.
+    const cmatrix& factor() const { return d_factor; }
     const cmatrix& factored() const { return d_loaded; }
 
     //! Whether the frames' means hold more than a DC offset.
@@ -31,6 +31,8 @@ public:
 private:
     void measure_frames(const meter_memory& memory);
     void pool_frames();
+    void factor_pooled();
+    bool replace_not_finite();
     bool update(meter_memory& memory);
     bool means_rotate();
     void restore_means(bool keep_offset);
@@ -38,9 +40,12 @@ private:
     worker_pool& d_pool;
     std::vector<frame_meter> d_meters; //!< one a worker
     measured_window d_window;
+    std::vector<const sample*> d_rows; //!< while a channel is replaced
+    std::vector<sample> d_zeros;
     cvector d_mean;
     cmatrix d_loaded;
-    Eigen::LLT<cmatrix> d_factor;
+    cmatrix d_factor;
+    bool d_definite = false;
     cmatrix d_wander; //!< [frames, n]
     bool d_means_matter = false;
 };

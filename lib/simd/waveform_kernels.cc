@@ -43,20 +43,6 @@ void correlate(const float* a, const float* b, std::ptrdiff_t length, int lags, 
         correlate<Lags - 2>(a, b, length, lags, result);
 }
 
-void add_scaled(const float* x, float re, float im, std::ptrdiff_t length, float* sum)
-{
-    const vec<float> crossed = alternating_signs<float>() * im;
-    std::ptrdiff_t t = 0;
-    for (; t + lanes<float> <= 2 * length; t += lanes<float>) {
-        const vec<float> value = load(x + t);
-        store(sum + t, load(sum + t) + value * re + swap_pairs(value) * crossed);
-    }
-    for (; t < 2 * length; t += 2) {
-        sum[t] += x[t] * re - x[t + 1] * im;
-        sum[t + 1] += x[t + 1] * re + x[t] * im;
-    }
-}
-
 template <class Vector>
 void add_gram_entries(const double* b, std::ptrdiff_t height, int columns, std::ptrdiff_t at,
                       std::ptrdiff_t j, double weight, Vector signs, double* sum)
@@ -94,7 +80,7 @@ void add_gram(const double* b, int n, int columns, double weight, double* sum)
 template <>
 const waveform_kernels& kernels_built_for<waveform_kernels, SUBSPACE_ISA>()
 {
-    static const waveform_kernels table{ correlate<>, add_scaled, add_gram };
+    static const waveform_kernels table{ correlate<>, add_gram };
     return table;
 }
 

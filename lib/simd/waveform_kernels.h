@@ -11,9 +11,6 @@ struct waveform_kernels {
     void (*correlate)(const float* a, const float* b, std::ptrdiff_t length, int lags,
                       double* result);
 
-    //! sum += (re + j im) x
-    void (*add_scaled)(const float* x, float re, float im, std::ptrdiff_t length, float* sum);
-
     //! Adds `weight` B B^H to the lower triangle of `sum`, and perhaps to some entries above it.
     //! B is [n, columns]; both go by column.
     void (*add_gram)(const double* b, int n, int columns, double weight, double* sum);

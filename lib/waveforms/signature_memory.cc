@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "signature_memory.h"
 
+#include "receiver/excerpt.h"
+
 namespace gr::subspace {
 namespace {
 
@@ -92,7 +94,6 @@ void signature_memory::separate(const measured_window& window, noise_model& mode
     const cmatrix weights = model.filters.leftCols(beams.rows()) / std::sqrt(model.noise_power);
     const Eigen::MatrixXcf rounded = weights.cast<sample>();
     std::vector<const sample*> rows(window.channels());
-    Eigen::VectorXcf beam_weights;
     for (Eigen::Index k = 0; k < frames; ++k) {
         const int frame = window.usable[k];
         // A channel that is left out may hold NaN, so a live one stands in for it, with no weight.
@@ -103,7 +104,7 @@ void signature_memory::separate(const measured_window& window, noise_model& mode
                       window.samples.offset + window.samples.frame_start(frame);
         for (Eigen::Index j = 0; j < beams.rows(); ++j) {
             auto part = beams.row(j).segment(k * piece, piece);
-            combine_rows(rows.data(), beam_weights = rounded.col(j), piece, part.data());
+            combine_rows(rows.data(), rounded.col(j), piece, part.data());
             if (const sample dc(weights.col(j).dot(window.frames[frame].dc)); std::norm(dc) > 0)
                 part.array() -= dc;
         }

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "waveform_separator.h"
 
-#include "receiver/measured_window.h"
+#include "receiver/excerpt.h"
 #include "simd/dispatch.h"
 #include "simd/moments_kernels.h"
-#include "simd/recovery_kernels.h"
 #include "simd/waveform_kernels.h"
 
 #include <volk/volk.h>
@@ -35,14 +34,6 @@ Eigen::Matrix<cdouble, 1, lag_count> lagged_means(const sample* a, const sample*
 int pair_index(int i, int j) { return std::max(i, j) * (std::max(i, j) + 1) / 2 + std::min(i, j); }
 
 } // namespace
-
-void combine_rows(const sample* const* rows, const Eigen::VectorXcf& weights, Eigen::Index count,
-                  sample* out)
-{
-    simd::kernels<simd::recovery_kernels>().combine(
-        reinterpret_cast<const float* const*>(rows), reinterpret_cast<const float*>(weights.data()),
-        static_cast<int>(weights.size()), static_cast<int>(count), reinterpret_cast<float*>(out));
-}
 
 void waveform_separator::moments(const sample_matrix& rows, int count, cmatrix& covariance)
 {

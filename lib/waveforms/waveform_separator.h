@@ -49,8 +49,4 @@ private:
     std::vector<const float*> d_rows;
 };
 
-//! out = w^H x, for `count` samples of the rows x.
-void combine_rows(const sample* const* rows, const Eigen::VectorXcf& weights, Eigen::Index count,
-                  sample* out);
-
 } // namespace gr::subspace

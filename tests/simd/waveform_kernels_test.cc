@@ -11,7 +11,7 @@ class waveform_kernels_test : public CppUnit::TestFixture
 {
 };
 
-CPPUNIT_TEST_FIXTURE(waveform_kernels_test, correlate_and_add_at_odd_sizes_and_alignments)
+CPPUNIT_TEST_FIXTURE(waveform_kernels_test, correlate_at_odd_sizes_and_alignments)
 {
     std::mt19937 random(4);
     for (const instruction_set set : runnable_sets()) {
@@ -20,16 +20,11 @@ CPPUNIT_TEST_FIXTURE(waveform_kernels_test, correlate_and_add_at_odd_sizes_and_a
             constexpr int lags = 9;
             auto a = gaussian_values<float>(length + lags, random);
             auto b = gaussian_values<float>(length + 3, random);
-            auto sum = b;
             std::vector<exact> product(lags);
             table.correlate(reals(a) + 2, reals(b) + 6, length, lags, reals(product));
-            table.add_scaled(reals(a) + 2, 0.5F, -2, length, reals(sum) + 6);
-            for (int t = 0; t < length; ++t) {
+            for (int t = 0; t < length; ++t)
                 for (int k = 0; k < lags; ++k)
                     product[k] -= exact(a[t + 1 + k]) * std::conj(exact(b[t + 3]));
-                const exact expected = exact(b[t + 3]) + exact(0.5, -2) * exact(a[t + 1]);
-                CPPUNIT_ASSERT_LESS(4e-6, std::abs(exact(sum[t + 3]) - expected));
-            }
             for (const exact error : product)
                 CPPUNIT_ASSERT_LESS(1e-6 * length, std::abs(error));
         }

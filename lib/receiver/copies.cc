@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "copies.h"
+
+#include "common/dense.h"
+#include "common/hermitian_eigen.h"
+#include "independent_waveforms.h"
+#include "lag_regression.h"
+
+namespace gr::subspace {
+namespace {
+
+constexpr double weakest_sure_share = 0.5; // of the strongest beam
+constexpr int most_parents = 8;
+constexpr int copy_reach = 6;
+constexpr int image_reach = 1;
+constexpr double image_ridge = 60;         // so that only images 20 dB down are predicted in full
+constexpr double weakest_image_ratio = 10; // a real-valued signal is its own image
+
+cmatrix within(const cmatrix& directions, const cmatrix& matrix)
+{
+    return product(directions.adjoint(), product(matrix, directions));
+}
+
+//! An orthonormal basis with the ghosts last, the strongest of them first.
+struct sorted_directions {
+    cmatrix basis;
+    Eigen::Index ghosts = 0;
+
+    Eigen::Index emitters() const { return basis.cols() - ghosts; }
+};
+
+class ghost_search
+{
+public:
+    ghost_search(const sample_matrix& beams, double noise_power, double threshold)
+        : d_beams(beams), d_covariance(lagged_covariance(beams, 0)), d_noise(noise_power),
+          d_threshold(threshold)
+    {
+    }
+
+    //! Takes out one emitter after the other: the direction that those before it explain least.
+    sorted_directions sort(bool with_copies) const
+    {
+        const Eigen::Index count = d_beams.rows();
+        lag_regression copies(d_beams, copy_reach);
+        lag_regression images(d_beams, image_reach);
+        sorted_directions sorted{ cmatrix::Identity(count, count) };
+        for (Eigen::Index kept = 1; kept < count; ++kept) {
+            const cmatrix rest = sorted.basis.rightCols(count - kept);
+            if (kept <= most_parents) {
+                const sample_matrix parent =
+                    mix_rows(sorted.basis.col(kept - 1).adjoint(), d_beams);
+                images.add_predictor(parent.row(0).conjugate());
+                if (with_copies)
+                    copies.add_predictor(parent.row(0));
+            }
+            const cmatrix total = within(rest, d_covariance);
+            if (total(0, 0).real() > weakest_sure_share * d_covariance(0, 0).real())
+                continue;
+
+            // A ridge as strong as the candidate keeps its own leakage into a parent from
+            // predicting it. Which direction is the candidate shows only after a first try.
+            cmatrix predicted;
+            hermitian_eigen left;
+            double ridge = total.diagonal().real().maxCoeff();
+            for (int attempt = 0; attempt < 2; ++attempt) {
+                predicted =
+                    copies.explained(rest, ridge) + images.explained(rest, image_ridge * ridge);
+                left.compute(total - (1 + unpredictable_share) * predicted);
+                ridge = within(left.vectors().col(0), total)(0, 0).real();
+            }
+            if (left.values()(0) < d_threshold * d_noise) {
+                set_ghosts_last(rest, total, predicted, sorted);
+                break;
+            }
+            sorted.basis.rightCols(rest.cols()) = rest * left.vectors();
+        }
+        return sorted;
+    }
+
+private:
+    //! What is weak but not predicted stays: the frames decide on it.
+    void set_ghosts_last(const cmatrix& rest, const cmatrix& total, const cmatrix& predicted,
+                         sorted_directions& sorted) const
+    {
+        const hermitian_eigen parts(predicted);
+        const rvector powers = within(parts.vectors(), total).diagonal().real();
+        while (sorted.ghosts < rest.cols() &&
+               parts.values()(sorted.ghosts) >
+                   0.25 * std::max(powers(sorted.ghosts) - 0.85 * d_noise, 0.3 * d_noise))
+            ++sorted.ghosts;
+        const cmatrix directions = rest * parts.vectors();
+        sorted.basis.rightCols(rest.cols()) << directions.rightCols(rest.cols() - sorted.ghosts),
+            directions.leftCols(sorted.ghosts);
+    }
+
+    const sample_matrix& d_beams;
+    cmatrix d_covariance;
+    double d_noise;
+    double d_threshold;
+};
+
+//! Whether a beam that is weak enough for an image is correlated with a stronger one's conjugate.
+bool may_hold_images(const sample_matrix& beams, const rvector& powers)
+{
+    constexpr double least_coherence = 0.02;
+    for (Eigen::Index i = 0; i < std::min<Eigen::Index>(beams.rows(), most_parents); ++i) {
+        if (powers(beams.rows() - 1) * weakest_image_ratio > powers(i))
+            break;
+        const Eigen::RowVectorXcf mirrored = beams.row(i).conjugate();
+        for (Eigen::Index j = i + 1; j < beams.rows(); ++j)
+            if (std::norm(lag_product(beams.row(j), mirrored, 0)) >
+                least_coherence * powers(i) * powers(j))
+                return true;
+    }
+    return false;
+}
+
+} // namespace
+
+Eigen::RowVectorXcf unpredicted_part(const sample_matrix& beams)
+{
+    const sample_matrix last = beams.bottomRows(1);
+    lag_regression regression(last, copy_reach);
+    for (Eigen::Index j = 0; j < std::min<Eigen::Index>(beams.rows() - 1, most_parents); ++j)
+        regression.add_predictor(beams.row(j));
+    return regression.residual(power_of(last.row(0)));
+}
+
+copy_set find_copies(const sample_matrix& beams, const waveform& noise, double threshold,
+                     bool has_memory)
+{
+    rvector powers(beams.rows());
+    for (Eigen::Index j = 0; j < beams.rows(); ++j)
+        powers(j) = power_of(beams.row(j));
+    const bool with_images = may_hold_images(beams, powers);
+    if (powers.minCoeff() > weakest_sure_share * powers(0) || !(with_images || has_memory))
+        return { cmatrix(beams.rows(), 0), !has_memory };
+    const ghost_search search(beams, power_of(noise), threshold);
+    const sorted_directions images =
+        with_images ? search.sort(false)
+                    : sorted_directions{ cmatrix::Identity(beams.rows(), beams.rows()) };
+
+    // Emitters on different frequencies predict each other too, through what each beam lets in of
+    // the other. Unlike a copy, they come apart again under a plain unmixing.
+    const Eigen::Index independent =
+        !has_memory || images.emitters() == 1
+            ? images.emitters()
+            : count_independent_waveforms(
+                  images.ghosts == 0
+                      ? beams
+                      : mix_rows(images.basis.leftCols(images.emitters()).adjoint(), beams),
+                  noise);
+    if (independent == images.emitters())
+        return { images.basis.rightCols(images.ghosts) };
+    const sorted_directions all = search.sort(true);
+    return { all.basis.rightCols(std::min(all.ghosts, beams.rows() - independent)),
+             all.emitters() <= independent };
+}
+
+} // namespace gr::subspace
