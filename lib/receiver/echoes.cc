@@ -152,18 +152,21 @@ private:
         make_unit(echo);
         const sample_matrix early = mix_rows(weights.lazyProduct(parent).adjoint(), d_beams);
         const double colour = samples_per_snapshot(early.row(0));
-        const bool close = lag <= few_samples || lag < 2 * colour;
         if (!is_copy(early.row(0), weights.lazyProduct(parent).squaredNorm(),
                      weights.lazyProduct(echo), lag, colour))
             return false;
 
-        // A faint close copy is nearly the parent's slope, so any mixture of the two fits.
+        // A faint close copy is nearly the parent's slope, so any mixture of the two fits, and
+        // both responses are then nearly the parent's.
         const cmatrix responses = product(d_colourer, d_kept);
         cmatrix pair(parent.size(), 2);
         pair << parent, echo;
         const cmatrix both = product(responses, pair);
         const hermitian_eigen powers(product(both.adjoint(), both));
-        if (close && powers.values()(1) < faintest_close_echo * powers.values()(0)) {
+        const bool alike =
+            both.col(1).squaredNorm() > 4 * faintest_close_echo * both.col(0).squaredNorm();
+        if ((lag <= few_samples || alike) &&
+            powers.values()(1) < faintest_close_echo * powers.values()(0)) {
             echo = pair * powers.vectors().col(1);
             append_columns(found.slopes, responses * echo);
             d_kept = product(d_kept, complement(echo));

@@ -102,14 +102,14 @@ ghost_set find_ghosts(const window_waveforms& samples, const cmatrix& weights,
 
     if (beams.has_pairs()) {
         const excerpt thinned(samples.window, samples.typical, excerpt::thinned);
-        beams.take_out(
+        const cmatrix faded =
             pieces.is_whole()
                 ? find_fading(beams.rows(), noise, thinned.run_length())
                 : find_fading(thinned.beams(product(beams.mixtures().adjoint(), weights)), noise,
-                              thinned.run_length()),
-            others);
+                              thinned.run_length());
+        ghosts.fades = faded.cols() > 0;
+        take_others(faded);
     }
-    ghosts.fades = others.cols() > 0;
 
     // More emitters than beams never come apart, so they would pass for copies, if faint enough.
     constexpr double least_spread = 100;

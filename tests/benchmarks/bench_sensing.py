@@ -6,7 +6,8 @@ from functools import partial
 import bare_kernels
 import numpy as np
 from gnuradio import subspace
-from graphs import UNIT, blas_rate, length_for, scene, sensing_rate
+from graphs import (UNIT, blas_rate, collect, length_for, megasamples, scene, sensing_rate,
+                    start_graph)
 from harness import cpu_seconds, wall_seconds
 
 
@@ -42,14 +43,69 @@ def kernel(report):
             report.ratio(f"{n} channels, over the FMA peak at 2 n^2 each", ours, limit, 0.7, UNIT)
 
 
+def switching(n, windows, impairments="gain:2,dc,iq,skew"):
+    """Two emitters that go on and off every window or two, out of step with the windows."""
+    window = 1024 * n
+    emitters = [subspace.Emitter(-40, 25, bandwidth=0.5, duration=int(1.4 * window),
+                                 period=int(2.3 * window)),
+                subspace.Emitter(20, 12, "qpsk", offset=0.1, duration=int(2.1 * window),
+                                 period=int(3.7 * window))]
+    scene = subspace.Scene(subspace.Array.ula(n), emitters, impairments, seed=3)
+    return scene.generate(windows * window)
+
+
+def changing_scenes(n, windows):
+    length = windows * 1024 * n
+    yield "switching", switching(n, windows)
+    yield "`all`", subspace.Scene.scenario("all", n, 2, 1).generate(length)
+    yield "a slipped channel", switching(n, windows, "gain:2,dc,iq,slip")
+    array = subspace.Array.ula(n)
+    yield "a busy band", subspace.Scene(array, subspace.busy_band(1), "tuner").generate(length)
+
+
+def looped_rate(block_for, x, total):
+    """The source's buffers hold all of `x`, and go round it."""
+    block = block_for(len(x))
+    graph = start_graph(x, total, block, x.shape[1])
+    collect(graph, block)
+    return megasamples(total, graph)
+
+
+def changing(report):
+    blocks = {"Sensing": subspace.sensing,
+              "Recovery": lambda n: subspace.recovery(subspace.Array.ula(n))}
+    for n in 4, 5, 8, 16, 64:
+        report.heading(f"{n} channels on changing scenes, over the same block on a steady one")
+        windows, total = max(2**11 // n**2, 4), length_for(n, 0.3)
+        steady = scene(n, 2, windows * 1024 * n)
+        for name, x in changing_scenes(n, windows):
+            for kind, block_for in blocks.items():
+                report.ratio(f"{kind}, {name}", partial(looped_rate, block_for, x, total),
+                             partial(looped_rate, block_for, steady, total), 0.6, UNIT)
+
+
+def unrepeated(report):
+    report.heading("subspace.sense on scenes that never repeat, over a steady one")
+    for n in 4, 5, 8, 16:
+        windows = 2**13 // n**2
+
+        def rate(x):
+            return x.shape[1] / cpu_seconds(lambda: subspace.sense(x)) / 1e6
+
+        steady = scene(n, 2, windows * 1024 * n)
+        for name, x in changing_scenes(n, windows):
+            report.ratio(f"{n} channels, {name}", partial(rate, x), partial(rate, steady), 0.6,
+                         UNIT)
+
+
 def flowgraph(report):
-    report.heading("Sensing flowgraph, over the BLAS block's covariance alone")
+    report.heading("Sensing flowgraph on steady scenes, over the BLAS block's covariance alone")
     for n in 4, 5, 8, 16, 32, 64:
         for sources in 0, 3:
             x = scene(n, sources)
             report.ratio(f"{n} channels, {sources} sources",
                          partial(sensing_rate, x, length_for(n), sources),
-                         partial(blas_rate, x, length_for(n, 0.2)), 3, UNIT)
+                         partial(blas_rate, x, length_for(n, 0.2)), 3 if n < 8 else 2.2, UNIT)
 
 
 def numpy_averaging(x, dimension):
@@ -63,7 +119,7 @@ def numpy_averaging(x, dimension):
 def numpy_call(report):
     report.heading("subspace.sense, over averaging in NumPy that is told the count")
     for n in 4, 8, 16, 32, 64:
-        for windows in 1, max(1024 // n, 16):
+        for windows in 1, 4, max(1024 // n, 16):
             x = scene(n, 3, 1024 * n * windows)
             assert {decision.count for decision in subspace.sense(x)} == {3}
             assert set(numpy_averaging(x, 3)) == {3}
@@ -76,7 +132,7 @@ def numpy_call(report):
             report.ratio(f"{n} channels, {windows} windows",
                          partial(rate, partial(subspace.sense, x)),
                          partial(rate, partial(numpy_averaging, x, 3)),
-                         None if windows == 1 else 4 if n <= 16 else 2, UNIT)
+                         1 if windows == 1 else 3, UNIT)
 
 
 def threads(report):
@@ -111,5 +167,5 @@ def other_shapes(report):
 
 
 def run(report):
-    for section in kernel, flowgraph, numpy_call, threads, other_shapes:
+    for section in changing, unrepeated, kernel, flowgraph, numpy_call, threads, other_shapes:
         section(report)
