@@ -3,20 +3,20 @@
 #include "common/require.h"
 
 #include <gnuradio/subspace/array/aligned_copy.h>
-#include <gnuradio/subspace/io/calibration_file.h>
 
 namespace gr::subspace {
 
-aligned_copy::aligned_copy(const sample_view& samples, const std::string& calibration_file,
-                           bool realign)
+aligned_copy::aligned_copy(const sample_view& samples, const calibration& known,
+                           bool realign, double crossing_samples)
     : d_given(samples.data(), samples.rows(), samples.cols(), samples.outerStride())
 {
-    if (calibration_file.empty() && (!realign || find_slips(samples).empty()))
+    if (known.empty() && (!realign || find_slips(samples, crossing_samples).empty()))
         return;
     const auto n = static_cast<int>(samples.rows());
     aligner stream(n, realign);
-    if (!calibration_file.empty())
-        stream.set_responses(load_calibration_for(calibration_file, n).channels);
+    known.check(n);
+    stream.set_crossing(crossing_samples);
+    stream.set_responses(known.channels);
 
     const Eigen::Index length = samples.cols();
     sample_matrix padded(n, aligner::behind + length);
@@ -34,7 +34,7 @@ aligned_copy::aligned_copy(const sample_view& samples, const std::string& calibr
         stream.prepare(in.data(), left);
         if (stream.slips() != delays) {
             delays = stream.slips();
-            d_slips.push_back({ static_cast<std::uint64_t>(done), delays });
+            d_slips.push_back({ static_cast<std::uint64_t>(done), delays, stream.exact_slips() });
         }
         const int count = stream.possible_output(left, done + left == length);
         stream.correct(in.data(), left, count, out.data());

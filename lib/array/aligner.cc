@@ -7,33 +7,51 @@
 
 namespace gr::subspace {
 
+namespace {
+
+int whole_part(const channel_response& response) { return static_cast<int>(std::lround(response.delay_samples)); }
+
+} // namespace
+
 aligner::aligner(int channels, bool realign)
-    : d_correctors(channels), d_finder(channels), d_calibrated(channels), d_realign(realign)
+    : d_responses(channels), d_correctors(channels), d_finder(channels), d_calibrated(channels), d_realign(realign)
 {
 }
 
 void aligner::set_responses(const std::vector<channel_response>& responses)
 {
-    d_latest = 0;
-    for (std::size_t c = 0; c < d_correctors.size(); ++c) {
-        d_correctors[c] = responses.empty() ? channel_corrector() : channel_corrector(responses[c]);
-        d_latest = std::max(d_latest, d_correctors[c].whole_delay());
-    }
+    d_responses = responses.empty() ? std::vector<channel_response>(d_responses.size()) : responses;
     restart();
 }
 
 void aligner::restart()
 {
-    d_finder = slip_finder(static_cast<int>(d_correctors.size()));
-    d_until_check = 0;
+    std::vector<double> skews;
+    d_latest = d_until_check = 0;
+    for (const channel_response& response : d_responses) {
+        d_latest = std::max(d_latest, whole_part(response));
+        skews.push_back(response.delay_samples - whole_part(response));
+    }
+    d_finder = slip_finder(static_cast<int>(d_responses.size()));
+    d_finder.set_crossing(d_crossing);
+    d_finder.set_skews(skews);
+    make_correctors();
+}
+
+void aligner::make_correctors()
+{
+    for (std::size_t c = 0; c < d_correctors.size(); ++c) {
+        channel_response slipped = d_responses[c];
+        slipped.delay_samples += d_finder.exact_delays()[c];
+        d_correctors[c] = channel_corrector(slipped);
+    }
 }
 
 int aligner::reach_ahead() const
 {
     int reach = 0;
-    for (std::size_t c = 0; c < d_correctors.size(); ++c)
-        reach =
-            std::max(reach, d_correctors[c].whole_delay() + slips()[c] + d_correctors[c].reach());
+    for (const channel_corrector& corrector : d_correctors)
+        reach = std::max(reach, corrector.whole_delay() + corrector.reach());
     return reach;
 }
 
@@ -50,8 +68,9 @@ void aligner::prepare(const sample* const* in, int length)
     if (length <= d_latest)
         return;
     for (std::size_t c = 0; c < d_correctors.size(); ++c)
-        d_calibrated[c] = in[c] + d_correctors[c].whole_delay();
-    d_finder.update(d_calibrated.data(), length - d_latest);
+        d_calibrated[c] = in[c] + whole_part(d_responses[c]);
+    if (d_finder.update(d_calibrated.data(), length - d_latest))
+        make_correctors();
 }
 
 int aligner::possible_output(int length, bool at_end) const
@@ -63,7 +82,7 @@ void aligner::correct(const sample* const* in, int length, int count, sample* co
 {
     for (std::size_t c = 0; c < d_correctors.size(); ++c) {
         const channel_corrector& corrector = d_correctors[c];
-        const int delay = corrector.whole_delay() + slips()[c];
+        const int delay = corrector.whole_delay();
         const int inside = std::clamp(length - delay - corrector.reach(), 0, count);
         corrector.apply(in[c] + delay, inside, out[c]);
         if (inside == count)
@@ -85,10 +104,9 @@ void aligner::correct(const sample* const* in, int length, int count, sample* co
 
 bool aligner::changes_nothing() const
 {
-    for (std::size_t c = 0; c < d_correctors.size(); ++c)
-        if (!d_correctors[c].only_delays() || d_correctors[c].whole_delay() + slips()[c] != 0)
-            return false;
-    return true;
+    return std::all_of(d_correctors.begin(), d_correctors.end(), [](const channel_corrector& corrector) {
+        return corrector.only_delays() && corrector.whole_delay() == 0;
+    });
 }
 
 } // namespace gr::subspace

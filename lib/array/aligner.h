@@ -13,16 +13,18 @@ class aligner
 {
 public:
     //! The most input that it reads before the next output sample, and from it on.
-    static constexpr int behind = 2 * max_slip + channel_corrector::max_reach;
-    static constexpr int ahead = max_slip + slip_finder::look_ahead;
+    static constexpr int behind = 2 * max_slip + 2 + channel_corrector::max_reach;
+    static constexpr int ahead = max_slip + 1 + slip_finder::look_ahead;
 
     aligner(int channels, bool realign);
 
     //! Also forgets the slips, which were relative to the old responses. Empty for none.
     void set_responses(const std::vector<channel_response>& responses);
     void restart();
+    void set_crossing(double samples) { d_finder.set_crossing(d_crossing = samples); }
 
     const std::vector<int>& slips() const { return d_finder.delays(); }
+    const std::vector<double>& exact_slips() const { return d_finder.exact_delays(); }
 
     //! The input needed, from the next output sample on, to make progress.
     int input_needed() const;
@@ -42,8 +44,11 @@ public:
 
 private:
     int reach_ahead() const;
+    void make_correctors();
 
-    std::vector<channel_corrector> d_correctors;
+    std::vector<channel_response> d_responses;
+    std::vector<channel_corrector> d_correctors; //!< of the responses and the slips together
+    double d_crossing = 0;
     slip_finder d_finder;
     std::vector<const sample*> d_calibrated;
     int d_latest = 0; //!< the largest whole delay of the calibration

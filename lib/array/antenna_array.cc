@@ -78,6 +78,17 @@ rmatrix antenna_array::positions_in_wavelengths(double carrier_hz) const
     return d_positions * (carrier / speed_of_light);
 }
 
+double antenna_array::crossing_samples(double sample_rate, double carrier_hz) const
+{
+    const double speed = d_unit == length_unit::metres ? speed_of_light
+                         : d_frequency_hz > 0          ? d_frequency_hz
+                                                       : carrier_hz;
+    double longest = 0;
+    for (const auto& position : d_positions.rowwise())
+        longest = std::max(longest, (d_positions.rowwise() - position).rowwise().norm().maxCoeff());
+    return speed > 0 && sample_rate > 0 ? longest / speed * sample_rate : 0;
+}
+
 cvector antenna_array::steering(double azimuth_deg, double elevation_deg, double carrier_hz) const
 {
     const rvector cycles =

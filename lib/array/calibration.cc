@@ -1,22 +1,14 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+#include "common/dense.h"
 #include "common/require.h"
+#include "delay_fit.h"
 #include "lag_search.h"
-
-#include <gnuradio/subspace/array/antenna_array.h>
 
 #include <algorithm>
 
 namespace gr::subspace {
 
 namespace {
-
-constexpr int calibration_bins = 256;
-
-//! Radians a sample.
-double bin_frequency(int bin)
-{
-    return 2 * pi * (bin < calibration_bins / 2 ? bin : bin - calibration_bins) / calibration_bins;
-}
 
 //! Each channel's whole delay against channel 0, or 0 where the signal does not show one.
 std::vector<int> whole_delays(const sample_view& samples)
@@ -34,161 +26,80 @@ std::vector<int> whole_delays(const sample_view& samples)
     return delays;
 }
 
-//! Welch averages for one channel x, against channel 0 and against a third channel.
-struct channel_spectra {
-    std::array<double, calibration_bins> power{};
-    std::array<cdouble, calibration_bins> with_first{};  //!< x conj(x_0)
-    std::array<cdouble, calibration_bins> with_second{}; //!< x conj(x_1), or conj(x_2) for x_1
-};
-
-int third_channel(int c) { return c == 1 ? 2 : 1; }
-
-//! What to subtract from each channel, and the scale that then keeps single precision in range.
-std::pair<cvector, double> offsets_and_scale(const sample_view& samples)
+//! Whether the channels' means are a tone at the tuned frequency, and not their DC offsets.
+bool pilot_is_at_centre(const sample_view& samples)
 {
-    cvector means(samples.rows());
-    double largest = 0;
-    bool pilot_at_centre = true;
+    bool at_centre = true;
     for (Eigen::Index c = 0; c < samples.rows(); ++c) {
         const auto row = samples.row(c).cast<cdouble>();
         const double power = row.squaredNorm() / static_cast<double>(samples.cols());
         if (!std::isfinite(power))
             refuse("channel ", c, " holds NaN or infinity, so it cannot be calibrated");
-        means(c) = row.mean();
-        pilot_at_centre &= std::norm(means(c)) > 0.9 * power;
-        largest = std::max(largest, power);
+        at_centre &= std::norm(row.mean()) > 0.9 * power;
     }
-    if (pilot_at_centre) // otherwise the means are the receivers' DC offsets
-        means.setZero();
-    return { means, largest > 0 ? 1 / std::sqrt(largest) : 1 };
+    return at_centre;
 }
 
-//! Returns the number of half-overlapping segments averaged.
-int average_spectra(const sample_view& samples, const std::vector<int>& delays,
-                    std::vector<channel_spectra>& spectra)
-{
-    const int n = static_cast<int>(samples.rows());
-    const auto [means, scale] = offsets_and_scale(samples);
-    const auto [earliest, latest] = std::minmax_element(delays.begin(), delays.end());
-    std::array<float, calibration_bins> window{};
-    for (int i = 0; i < calibration_bins; ++i)
-        window[i] = static_cast<float>(scale * std::pow(std::sin(pi * i / calibration_bins), 2));
+//! One channel against channel 0, in one capture.
+struct channel_fit {
+    delay_fit timing;
+    double gain;
+    double coherence;
 
-    aligned_samples segment(calibration_bins);
-    std::vector<aligned_samples> bins(n);
-    int segments = 0;
-    for (Eigen::Index start = -*earliest; start + *latest + calibration_bins <= samples.cols();
-         start += calibration_bins / 2, ++segments) {
-        for (int c = 0; c < n; ++c) {
-            const sample* from = samples.row(c).data() + start + delays[c];
-            const auto mean = static_cast<sample>(means(c));
-            for (int i = 0; i < calibration_bins; ++i)
-                segment[i] = (from[i] - mean) * window[i];
-            fourier_transform(segment, bins[c]);
-        }
-        for (int c = 0; c < n; ++c) {
-            const aligned_samples& third = bins[std::min(third_channel(c), n - 1)];
-            for (int i = 0; i < calibration_bins; ++i) {
-                spectra[c].power[i] += std::norm(bins[c][i]);
-                spectra[c].with_first[i] += bins[c][i] * std::conj(bins[0][i]);
-                spectra[c].with_second[i] += bins[c][i] * std::conj(third[i]);
-            }
-        }
-    }
-    return segments;
-}
-
-//! The maximum-likelihood fit of a delay and a phase to a cross-spectrum (Knapp and Carter).
-class delay_fit
-{
-public:
-    delay_fit(const channel_spectra& channel, const channel_spectra& first, int segments)
+    //! A delay beyond the `expected` one is claimed if it is known well enough to serve the whole
+    //! band, or if it is certain and large.
+    double excess_delay(double expected) const
     {
-        const double chance = 1 - std::exp(-16.0 / std::max(segments - 1, 1));
-        double moment = 0, square_moment = 0;
-        for (int i = 0; i < calibration_bins; ++i) {
-            const cdouble cross = channel.with_first[i];
-            const double coherence = std::norm(cross) / (channel.power[i] * first.power[i]);
-            if (!(coherence > chance) || i == calibration_bins / 2)
-                continue;
-            const double weight = coherence / std::max(1 - coherence, 0.01);
-            d_phasors[i] = weight * cross / std::abs(cross);
-            d_weight += weight;
-            moment += weight * bin_frequency(i);
-            square_moment += weight * std::pow(bin_frequency(i), 2);
-        }
-        d_centre = moment / d_weight;
-        d_curvature = square_moment - moment * d_centre;
-        d_error = 1 / std::sqrt(segments * d_curvature);
+        constexpr double fine_error = 0.02; // samples: 4 degrees at the band's edge
+        const double excess = timing.delay() - expected;
+        return timing.error() < fine_error || std::abs(excess) > 1 + 5 * timing.error() ? excess : 0;
     }
-
-    bool shares(int bin) const { return d_phasors[bin] != 0.0; }
-
-    //! The part of the delay that `whole` leaves; it cancels `whole` if the signal is too narrow
-    //! to tell the sum from 0.
-    double fraction(int whole) const
-    {
-        double delay = 0;
-        for (int step = 0; step < 6 && d_curvature > 1e-9 * d_weight; ++step) {
-            const cdouble phase = std::polar(1.0, -std::arg(sum(delay)));
-            double slope = 0;
-            for (int i = 0; i < calibration_bins; ++i)
-                slope += (bin_frequency(i) - d_centre) * std::imag(term(i, delay) * phase);
-            delay -= slope / d_curvature;
-        }
-        return !(d_error < 0.02) && !(std::abs(whole + delay) > 3 * d_error) ? -whole : delay;
-    }
-
-    cdouble sum(double delay) const
-    {
-        cdouble total = 0;
-        for (int i = 0; i < calibration_bins; ++i)
-            total += term(i, delay);
-        return total;
-    }
-
-    //! 1 when the delay leaves one phase in every bin.
-    double flatness(double delay) const { return std::abs(sum(delay)) / d_weight; }
-
-private:
-    cdouble term(int bin, double delay) const
-    {
-        return d_phasors[bin] * std::polar(1.0, bin_frequency(bin) * delay);
-    }
-
-    std::array<cdouble, calibration_bins> d_phasors{};
-    double d_weight = 0;
-    double d_centre = 0;
-    double d_curvature = 0;
-    double d_error = 0;
 };
 
-channel_response fit_channel(const std::vector<channel_spectra>& spectra, int c, int whole_delay,
-                             int segments)
+//! For channels 1 and up.
+std::vector<channel_fit> fit_channels(const sample_view& samples, Eigen::Index elements)
 {
-    const delay_fit fit(spectra[c], spectra[0], segments);
-    const double fraction = fit.fraction(whole_delay);
-    if (!(fit.flatness(fraction) > 0.7))
-        refuse("channels 0 and ", c, " share no single signal within ", max_slip,
-               " samples: check that both are connected and the calibration signal is on");
+    const int n = static_cast<int>(require_range("channels", samples.rows(), 2, max_channels));
+    if (samples.cols() < min_calibration_samples)
+        refuse("there are ", samples.cols(), " samples, but a calibration needs at least ",
+               min_calibration_samples);
+    if (elements != n)
+        refuse("the array has ", elements, " elements, but there are ", n, " channels");
 
-    // Through a third channel the ratio of gains is free of noise power.
-    const bool has_third = spectra.size() > 2;
-    double own = 0, first = 0, cross = 0, own_power = 0, first_power = 0;
-    for (int i = 0; i < calibration_bins; ++i) {
-        if (!fit.shares(i))
-            continue;
-        own_power += spectra[c].power[i];
-        first_power += spectra[0].power[i];
-        cross += std::abs(spectra[c].with_first[i]);
-        if (has_third) {
-            own += std::abs(spectra[c].with_second[i]);
-            first += std::abs(spectra[third_channel(c)].with_first[i]);
-        }
+    const bool keep_dc = pilot_is_at_centre(samples);
+    const std::vector<int> delays = whole_delays(samples);
+    const auto between = [&](int x, int y) {
+        return cross_spectrum(samples.row(x).data(), samples.row(y).data(), samples.cols(),
+                              delays[x] - delays[y], keep_dc);
+    };
+    std::vector<cross_spectrum> with_first;
+    for (int c = 1; c < n; ++c)
+        with_first.push_back(between(c, 0));
+    std::vector<channel_fit> fits;
+    for (int c = 1; c < n; ++c) {
+        const cross_spectrum& own = with_first[c - 1];
+        const delay_fit timing(own);
+        if (!(timing.flatness() > 0.7))
+            refuse("channels 0 and ", c, " share no single signal within ", max_slip,
+                   " samples: check that both are connected and the calibration signal is on");
+        const auto level = [&](const cross_spectrum::reals& values, int segments) {
+            return (values * timing.shared()).sum() / segments;
+        };
+        const auto shared = [&](const cross_spectrum& pair) { return level(pair.cross.abs(), pair.segments); };
+        const double power = level(own.x_power, own.segments);
+        const double first_power = level(own.y_power, own.segments);
+        // Through a third channel the ratio of gains is free of noise power.
+        const int third = c == 1 ? 2 : 1;
+        const double gain = n > 2 ? shared(between(c, third)) / shared(with_first[third - 1])
+                                  : std::sqrt(power / first_power);
+        fits.push_back({ timing, gain, shared(own) / std::sqrt(power * first_power) });
     }
-    const double gain = has_third ? own / first : std::sqrt(own_power / first_power);
-    return { 20 * std::log10(gain), std::arg(fit.sum(fraction)) / radians_per_degree,
-             whole_delay + fraction, cross / std::sqrt(own_power * first_power) };
+    return fits;
+}
+
+channel_response response_of(cdouble gain, double delay, double coherence)
+{
+    return { 20 * std::log10(std::abs(gain)), std::arg(gain) / radians_per_degree, delay, coherence };
 }
 
 } // namespace
@@ -196,27 +107,94 @@ channel_response fit_channel(const std::vector<channel_spectra>& spectra, int c,
 std::vector<channel_response> measure_channels(const sample_view& samples,
                                                const cvector& pilot_response)
 {
-    const int n = static_cast<int>(require_range("channels", samples.rows(), 2, max_channels));
-    if (samples.cols() < min_calibration_samples)
-        refuse("there are ", samples.cols(), " samples, but a calibration needs at least ",
-               min_calibration_samples);
-    if (pilot_response.size() != 0 && pilot_response.size() != n)
-        refuse("the array has ", pilot_response.size(), " elements, but there are ", n,
-               " channels");
-
-    const std::vector<int> delays = whole_delays(samples);
-    std::vector<channel_spectra> spectra(n);
-    const int segments = average_spectra(samples, delays, spectra);
-    std::vector<channel_response> responses(n);
-    responses[0].coherence = 1;
-    for (int c = 1; c < n; ++c) {
-        channel_response& response = responses[c] = fit_channel(spectra, c, delays[c], segments);
-        if (pilot_response.size() != 0)
-            response.phase_deg -=
-                std::arg(pilot_response(c) / pilot_response(0)) / radians_per_degree;
-        response.phase_deg = std::remainder(response.phase_deg, 360);
+    const cvector pilot = pilot_response.size() > 0 ? pilot_response : cvector::Ones(samples.rows());
+    std::vector<channel_response> responses{ { 0, 0, 0, 1 } };
+    for (const channel_fit& fit : fit_channels(samples, pilot.size())) {
+        const double delay = fit.excess_delay(0);
+        const cdouble expected = pilot(static_cast<Eigen::Index>(responses.size())) / pilot(0);
+        responses.push_back(response_of(std::polar(fit.gain, fit.timing.phase_given(delay)) / expected,
+                                        delay, fit.coherence));
     }
     return responses;
+}
+
+// A channel's delay is the median of the pilots', and its gain the mean of theirs. What is left
+// differs from one direction to the next, and is the manifold.
+calibration measure_pilots(const std::vector<sample_view>& captures, const rmatrix& directions_deg,
+                           const antenna_array& array, double frequency_hz, double sample_rate)
+{
+    const auto count = static_cast<Eigen::Index>(captures.size());
+    if (count == 0 || directions_deg.rows() != count || directions_deg.cols() != 2)
+        refuse("there are ", count, " captures for ", directions_deg.rows(), " pilots, but each needs one");
+    if (!array.placed())
+        refuse("a pilot needs the array's geometry");
+    const int n = array.size();
+    calibration made({ { 0, 0, 0, 1 } }, frequency_hz > 0 ? frequency_hz : array.frequency_hz(), sample_rate);
+    const double samples_a_cycle = sample_rate / made.frequency_hz;
+    std::vector<std::vector<channel_fit>> fits;
+    cmatrix ideal(n, count);
+    rmatrix travel(n, count); // how much later than at antenna 0 each pilot arrives, in samples
+    for (Eigen::Index m = 0; m < count; ++m) {
+        fits.push_back(fit_channels(captures[m], n));
+        ideal.col(m) = array.steering(directions_deg(m, 0), directions_deg(m, 1), frequency_hz);
+        ideal.col(m) /= cdouble(ideal(0, m));
+        const rvector cycles = array.positions_in_wavelengths(frequency_hz).lazyProduct(
+            unit_direction(directions_deg(m, 0), directions_deg(m, 1)));
+        travel.col(m) = (cycles(0) - cycles.array()) * (samples_a_cycle > 0 ? samples_a_cycle : 0);
+    }
+
+    cmatrix responses = cmatrix::Ones(n, count);
+    for (int c = 1; c < n; ++c) {
+        rvector delays(count);
+        double coherence = 1;
+        for (Eigen::Index m = 0; m < count; ++m) {
+            delays(m) = fits[m][c - 1].excess_delay(travel(c, m));
+            coherence = std::min(coherence, fits[m][c - 1].coherence);
+        }
+        std::sort(delays.begin(), delays.end());
+        const double delay = delays(count / 2);
+        for (Eigen::Index m = 0; m < count; ++m)
+            responses(c, m) = std::polar(fits[m][c - 1].gain, fits[m][c - 1].timing.phase_given(delay + travel(c, m)));
+        const cdouble gain = responses.row(c).cwiseQuotient(ideal.row(c)).mean();
+        responses.row(c) /= gain;
+        made.channels.push_back(response_of(gain, delay, coherence));
+    }
+    if (count == 1)
+        return made;
+    for (Eigen::Index m = 0; m < count; ++m)
+        if (!(likeness(responses.col(m), ideal.col(m)) > 0.4)) // indoor arrays get down to this
+            refuse("the pilot at ", directions_deg(m, 0), " degrees disagrees with the others: check ",
+                   "the bearings and their order, and that the radio was not restarted or retuned in between");
+    made.pilot_directions_deg = directions_deg;
+    made.pilot_responses = responses;
+    return made;
+}
+
+void calibration::check(int channel_count) const
+{
+    if (!empty() && static_cast<int>(channels.size()) != channel_count)
+        refuse(origin.empty() ? "the calibration" : origin + ":", " calibrates ", channels.size(),
+               " channels, but there are ", channel_count);
+}
+
+calibration calibration::at_rate(double rate) const
+{
+    calibration converted = *this;
+    if (!(rate > 0 && sample_rate > 0))
+        return converted;
+    converted.sample_rate = rate;
+    for (channel_response& channel : converted.channels)
+        require_range("a calibration's delay at this sample rate", channel.delay_samples *= rate / sample_rate,
+                      -max_slip - 0.5, max_slip + 0.5);
+    return converted;
+}
+
+antenna_array calibration::applied_to(const antenna_array& array) const
+{
+    check(array.size());
+    return pilot_responses.size() == 0 || !array.placed()
+               ? array
+               : array.with_measured(pilot_directions_deg, pilot_responses, frequency_hz);
 }
 
 } // namespace gr::subspace

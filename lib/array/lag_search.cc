@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "lag_search.h"
 
+#include <volk/volk.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -28,7 +30,7 @@ std::pair<sample, float> centre_and_spread(const sample* samples, int count)
     };
     const sample centre(median_of([](sample x) { return x.real(); }),
                         median_of([](sample x) { return x.imag(); }));
-    return { centre, median_of([&](sample x) { return std::abs(x - centre); }) };
+    return { centre, median_of([&](sample x) { return std::sqrt(std::norm(x - centre)); }) };
 }
 
 //! Without this the ends of a strong narrow signal would be the widest thing in the spectrum.
@@ -46,8 +48,7 @@ int lags_searched(int samples) { return std::min(max_slip, samples * 3 / 4); }
 
 } // namespace
 
-bool whitened_spectrum::compute(const sample* samples, int count, aligned_samples& scratch,
-                                bool gentle)
+bool whitened_spectrum::compute(const sample* samples, int count, aligned_samples& scratch)
 {
     d_samples = count = std::min(count, lag_search_samples);
     if (!Eigen::Map<const Eigen::ArrayXf>(reinterpret_cast<const float*>(samples), 2L * count)
@@ -70,13 +71,13 @@ bool whitened_spectrum::compute(const sample* samples, int count, aligned_sample
         out[i + 1] = std::clamp((in[i + 1] - imag) * scale, -6.F, 6.F);
     }
     std::fill(scratch.begin() + count, scratch.end(), sample());
-    taper_ends(scratch.data(), count, count / (gentle ? 2 : 32));
+    taper_ends(scratch.data(), count, count / 32);
     fourier_transform(scratch, d_bins);
 
     d_magnitude.resize(size);
     Eigen::Map<Eigen::ArrayXf> magnitude(d_magnitude.data(), size);
-    for (int i = 0; i < size; ++i)
-        d_magnitude[i] = std::sqrt(std::norm(d_bins[i]) + 1e-12F);
+    volk_32fc_magnitude_32f(d_magnitude.data(), d_bins.data(), size);
+    magnitude += 1e-6F;
     for (int i = 0; i < size; ++i)
         d_bins[i] *= 1 / d_magnitude[i];
 
@@ -98,8 +99,7 @@ lag_finding lag_search::compare(const whitened_spectrum& channel,
     const int size = static_cast<int>(channel.bins().size());
     d_cross.resize(size);
     // Conjugated, so that the forward transform gives the correlation.
-    for (int i = 0; i < size; ++i)
-        d_cross[i] = std::conj(channel.bins()[i]) * reference.bins()[i];
+    volk_32fc_x2_multiply_conjugate_32fc(d_cross.data(), reference.bins().data(), channel.bins().data(), size);
     lag_finding wide = correlate(channel.samples(), static_cast<float>(size), expected_lag);
     if (wide.outcome == verdict::as_expected)
         return wide;
@@ -194,20 +194,25 @@ bool lag_search::is_pure_delay(int lag, int expected_lag, float band_noise) cons
             sum += cdouble(d_cross[band * width + i]) * phasor;
         return sum;
     };
-    cdouble coherent = 0;
+    constexpr int fractions = 11; // from -0.5 to 0.5
+    std::array<cdouble, fractions> coherent{};
     double magnitudes = 0, at_expected = 0, lost_to_noise = 0;
     for (int band = 0; band < whitened_spectrum::bands; ++band) {
         const cdouble sum = band_sum(band, lag);
         if (std::norm(sum) < 4 * band_noise)
             continue;
-        coherent += sum;
+        const double frequency = std::remainder(2 * pi * (band + 0.5) / whitened_spectrum::bands, 2 * pi);
+        for (int k = 0; k < fractions; ++k)
+            coherent[k] += sum * std::polar(1.0, frequency * (k / (fractions - 1.0) - 0.5));
         magnitudes += std::abs(sum);
         lost_to_noise += 0.25 * band_noise / std::abs(sum);
         at_expected += std::abs(band_sum(band, expected_lag));
     }
     if (magnitudes == 0) // too weak to tell by bands, so only a distant lag is safe
         return std::abs(lag - expected_lag) > whitened_spectrum::bands / 4;
-    return at_expected < 0.7 * magnitudes || std::abs(coherent) + lost_to_noise > 0.96 * magnitudes;
+    return at_expected < 0.7 * magnitudes || std::any_of(coherent.begin(), coherent.end(), [&](cdouble sum) {
+               return std::abs(sum) + lost_to_noise > 0.96 * magnitudes;
+           });
 }
 
 } // namespace gr::subspace

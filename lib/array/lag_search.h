@@ -20,8 +20,7 @@ public:
     static constexpr int bands = 128;
 
     //! Uses at most `lag_search_samples`. False if they are mostly constant, or not finite.
-    //! `gentle` tapers them throughout, which is more exact for small lags and loses large ones.
-    bool compute(const sample* samples, int count, aligned_samples& scratch, bool gentle = false);
+    bool compute(const sample* samples, int count, aligned_samples& scratch);
 
     const aligned_samples& bins() const { return d_bins; }
     int samples() const { return d_samples; }

@@ -12,7 +12,6 @@ namespace {
 constexpr double coupling_power = 1e-2; // neighbours couple at about -20 dB
 constexpr double pattern_power = 3e-3;  // an antenna's pattern ripples by about 0.5 dB
 constexpr double pilot_error = 1e-4;    // noise, and echoes at the place of measurement
-constexpr int most_pilots = 720;
 
 Eigen::ArrayXd nearness(const Eigen::Matrix3Xd& pilots, const Eigen::Vector3d& unit)
 {
@@ -39,7 +38,7 @@ void response_errors::apply(const Eigen::Vector3d& unit, cvector& response,
 antenna_array antenna_array::with_measured(const rmatrix& directions_deg, const cmatrix& responses,
                                            double carrier_hz) const
 {
-    const Eigen::Index count = require_range("pilots", directions_deg.rows(), 1, most_pilots);
+    const Eigen::Index count = require_range("pilots", directions_deg.rows(), 1, max_pilots);
     require_range("angles for each pilot", directions_deg.cols(), 1, 2);
     if (responses.rows() != size() || responses.cols() != count)
         refuse("the measured responses are ", responses.rows(), " by ", responses.cols(),

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "common/require.h"
+#include "delay_fit.h"
 #include "lag_search.h"
 #include "step_check.h"
 
@@ -20,7 +21,7 @@ class slip_finder::state
 {
 public:
     explicit state(int n)
-        : d_delays(n), d_check(n), d_settled(n), d_spectra(n), d_usable(n), d_offsets(n), d_order(n)
+        : exact(n), skews(n), d_delays(n), d_check(n), d_settled(n), d_spectra(n), d_usable(n), d_offsets(n), d_order(n)
     {
     }
 
@@ -42,6 +43,9 @@ public:
 
     const std::vector<int>& delays() const { return d_delays; }
 
+    std::vector<double> exact, skews;
+    double crossing = 0;
+
 private:
     using verdict = lag_finding::verdict;
 
@@ -50,6 +54,7 @@ private:
     static constexpr int max_credit = 8 * search_price;
     static constexpr int longest_rest = 512;
     static constexpr int references_asked = 3;
+    static constexpr double least_slip = 0.6; //!< a smaller delay is skew, for a calibration
 
     int size() const { return static_cast<int>(d_delays.size()); }
 
@@ -122,28 +127,28 @@ private:
     void place_channels()
     {
         std::fill(d_offsets.begin(), d_offsets.end(), std::nullopt);
-        d_offsets[d_order[0]] = d_delays[d_order[0]];
+        d_offsets[d_order[0]] = exact[d_order[0]];
         for (int pass = 0; pass < 2; ++pass) // the second can ask channels that the first placed
             for (const int c : d_order)
-                if (!d_offsets[c] || (pass > 0 && *d_offsets[c] != d_delays[c]))
+                if (!d_offsets[c] || (pass > 0 && *d_offsets[c] != exact[c]))
                     d_offsets[c] = locate(c, pass == 0 ? 1 : references_asked);
     }
 
     //! One reference that finds the channel where it was outweighs any that find it elsewhere.
-    std::optional<int> locate(int channel, int references)
+    std::optional<double> locate(int channel, int references)
     {
-        std::optional<int> offset;
+        std::optional<double> offset;
         for (const int reference : d_order) {
             if (reference == channel || !d_offsets[reference])
                 continue;
             if (references-- == 0)
                 break;
-            const lag_finding found = compare(channel, reference, *d_offsets[reference]);
+            const lag_finding found = compare(channel, reference, std::lround(*d_offsets[reference]));
             if (found.outcome == verdict::as_expected)
-                return d_delays[channel];
+                return exact[channel];
             if (found.outcome != verdict::moved)
                 continue;
-            const int here = *d_offsets[reference] + refine(channel, reference, found.lag);
+            const double here = *d_offsets[reference] + refine(channel, reference, found.lag);
             if (offset && std::abs(*offset - here) > 2)
                 return std::nullopt;
             offset = offset.value_or(here);
@@ -151,17 +156,15 @@ private:
         return offset;
     }
 
-    //! The parts that do not overlap blur a narrow signal's peak, so this looks again without.
-    int refine(int channel, int reference, int lag)
+    //! Most slips are whole samples, so a fraction has to stand out from its error.
+    double refine(int channel, int reference, int lag) const
     {
-        const int overlap = d_length - std::abs(lag);
-        if (!d_shifted[0].compute(d_channels[channel] + std::max(lag, 0), overlap, d_scratch,
-                                  true) ||
-            !d_shifted[1].compute(d_channels[reference] + std::max(-lag, 0), overlap, d_scratch,
-                                  true))
+        constexpr double least_fraction = 0.05; // tuners' filters differ by about this
+        const delay_fit fit({ d_channels[channel], d_channels[reference], d_length, lag, false });
+        const double delay = fit.delay() - (skews[channel] - skews[reference]);
+        if (!(fit.error() < 1 && std::abs(delay - lag) < 1 + std::abs(lag) / 16.0))
             return lag;
-        const int residual = d_lags.strongest_lag(d_shifted[0], d_shifted[1]);
-        return std::abs(residual) < std::abs(lag) / 16 ? lag + residual : lag;
+        return std::abs(delay - std::round(delay)) > least_fraction + 4 * fit.error() ? delay : std::round(delay);
     }
 
     lag_finding compare(int channel, int reference, int reference_offset)
@@ -179,10 +182,13 @@ private:
     //! The most common offset becomes delay 0; of equally common ones, the lowest channel's.
     bool adopt_offsets()
     {
-        int majority = 0;
+        const auto in_step = [&](double apart) { return std::abs(apart) < crossing + least_slip; };
+        double majority = 0;
         long most = 0;
         for (const auto& offset : d_offsets) {
-            const long votes = offset ? std::count(d_offsets.begin(), d_offsets.end(), offset) : 0;
+            const long votes = std::count_if(d_offsets.begin(), d_offsets.end(), [&](const auto& other) {
+                return offset && other && in_step(*other - *offset);
+            });
             if (votes > most)
                 std::tie(most, majority) = std::pair(votes, *offset);
         }
@@ -190,8 +196,9 @@ private:
         for (int c = 0; c < size(); ++c) {
             if (!d_offsets[c] || std::abs(*d_offsets[c] - majority) > max_slip)
                 continue;
-            const int delay = *d_offsets[c] - majority;
-            changed |= std::exchange(d_delays[c], delay) != delay;
+            const double delay = in_step(*d_offsets[c] - majority) ? 0 : *d_offsets[c] - majority;
+            changed |= std::exchange(exact[c], delay) != delay;
+            d_delays[c] = static_cast<int>(std::lround(delay));
         }
         return changed;
     }
@@ -209,9 +216,8 @@ private:
     const sample* const* d_channels = nullptr;
     int d_length = 0;
     std::vector<whitened_spectrum> d_spectra;
-    std::array<whitened_spectrum, 2> d_shifted;
     std::vector<std::optional<bool>> d_usable; //!< empty until the spectrum is computed
-    std::vector<std::optional<int>> d_offsets;
+    std::vector<std::optional<double>> d_offsets;
     std::vector<int> d_order;
     aligned_samples d_scratch;
     lag_search d_lags;
@@ -231,11 +237,15 @@ bool slip_finder::update(const sample* const* channels, std::size_t length)
            d_state->update(channels, static_cast<int>(std::min<std::size_t>(length, look_ahead)));
 }
 
+const std::vector<double>& slip_finder::exact_delays() const { return d_state->exact; }
+void slip_finder::set_crossing(double samples) { d_state->crossing = samples; }
+void slip_finder::set_skews(const std::vector<double>& skews) { d_state->skews = skews; }
 const std::vector<int>& slip_finder::delays() const { return d_state->delays(); }
 
-std::vector<slip_change> find_slips(const sample_view& samples)
+std::vector<slip_change> find_slips(const sample_view& samples, double crossing_samples)
 {
     slip_finder finder(static_cast<int>(samples.rows()));
+    finder.set_crossing(crossing_samples);
     std::vector<slip_change> changes;
     std::vector<const sample*> channels(samples.rows());
     for (Eigen::Index start = 0; start < samples.cols();
@@ -244,7 +254,7 @@ std::vector<slip_change> find_slips(const sample_view& samples)
         for (Eigen::Index c = 0; c < samples.rows(); ++c)
             channels[c] = samples.row(c).data() + start;
         if (finder.update(channels.data(), samples.cols() - start))
-            changes.push_back({ static_cast<std::uint64_t>(start), finder.delays() });
+            changes.push_back({ static_cast<std::uint64_t>(start), finder.delays(), finder.exact_delays() });
     }
     return changes;
 }

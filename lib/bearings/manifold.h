@@ -55,6 +55,7 @@ public:
     //! The sine of the angle to the array's line or plane, where bearings get coarse; else 1.
     double clearance(const unit_vector& unit) const;
 
+    const std::vector<unit_vector>& units() const { return d_units; } //!< of the grid
     steering_table& grid() { return d_grid; }
 
     //! The grid's best directions, at most one a beam, that score at least `least`. Spoils `score`.

@@ -15,7 +15,7 @@ namespace {
 class align_impl final : public align
 {
 public:
-    align_impl(int channels, const std::string& calibration_file, bool realign)
+    align_impl(int channels, const calibration& known, bool realign)
         : gr::block("align", io_signature::make(channels, channels, sizeof(sample)),
                     io_signature::make(channels, channels, sizeof(sample))),
           d_input(*this, channels,
@@ -24,7 +24,7 @@ public:
                   }),
           d_out(channels)
     {
-        d_input.enable(calibration_file, realign, d_mutex);
+        d_input.enable(known, realign, d_mutex);
         // This only makes the upstream buffers that much larger.
         set_relative_rate(1, aligner::ahead + (1 << 18) / channels);
         deepen_outputs(*this, channels, 2L * aligner::ahead);
@@ -55,10 +55,16 @@ public:
         d_input.keeper().set_output_file(path, overwrite);
     }
 
-    void set_calibration_file(const std::string& path) override
+    void set_calibration(const calibration& known) override
     {
         const std::lock_guard lock(d_mutex);
-        d_input.load(path);
+        d_input.keeper().load(known);
+    }
+
+    void set_station(const std::optional<antenna_array>& array, double sample_rate, double frequency_hz) override
+    {
+        const std::lock_guard lock(d_mutex);
+        d_input.keeper().set_station(array, sample_rate, frequency_hz);
     }
 
     void set_frequency(double frequency_hz) override
@@ -143,9 +149,9 @@ private:
 
 } // namespace
 
-align::sptr align::make(int channels, const std::string& calibration_file, bool realign)
+align::sptr align::make(int channels, const calibration& known, bool realign)
 {
-    return gnuradio::make_block_sptr<align_impl>(checked_channels(channels), calibration_file,
+    return gnuradio::make_block_sptr<align_impl>(checked_channels(channels), known,
                                                  realign);
 }
 

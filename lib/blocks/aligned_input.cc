@@ -20,11 +20,11 @@ aligned_input::aligned_input(gr::block& owner, int channels, announcer announce)
     owner.set_history(aligner::behind + 1);
 }
 
-void aligned_input::enable(const std::string& calibration_file, bool realign, std::mutex& mutex)
+void aligned_input::enable(const calibration& known, bool realign, std::mutex& mutex)
 {
     d_enabled = true;
     d_aligner = aligner(static_cast<int>(d_in.size()), realign);
-    load(calibration_file);
+    d_keeper.load(known);
     d_owner.message_port_register_in(tags::calibrate);
     d_owner.message_port_register_out(d_report_port);
     d_owner.set_msg_handler(tags::calibrate, [this, &mutex](const pmt::pmt_t& request) {
@@ -33,10 +33,12 @@ void aligned_input::enable(const std::string& calibration_file, bool realign, st
     });
 }
 
-void aligned_input::load(const std::string& calibration_file)
+void aligned_input::apply_calibration()
 {
-    d_keeper.load(calibration_file);
-    d_aligner.set_responses(d_keeper.current().value_or(calibration()).channels);
+    if (!d_keeper.take_change())
+        return;
+    d_aligner.set_crossing(d_keeper.crossing_samples());
+    d_aligner.set_responses(d_keeper.responses());
 }
 
 void aligned_input::start()
@@ -88,10 +90,13 @@ int aligned_input::plan(const gr_vector_const_void_star& in, int position, const
     for (std::size_t c = 0; c < in.size(); ++c)
         d_in[c] = static_cast<const sample*>(in[c]) + aligner::behind + position;
     d_length = input.length - position;
+    if (d_enabled)
+        room = observe_tags(position, std::min(room, d_length));
+    apply_calibration();
+    if (!can_advance(position, input))
+        return d_count = 0; // the new delays need more input
     d_aligner.prepare(d_in.data(), d_length);
     d_count = std::min(room, d_aligner.possible_output(d_length, input.at_end()));
-    if (d_enabled)
-        d_count = observe_tags(position, d_count);
     announce_changes(position);
     if (d_keeper.samples_wanted() > 0)
         d_count = std::min(d_count, d_keeper.samples_wanted());
@@ -107,7 +112,7 @@ void aligned_input::deliver(sample* const* out)
     const int wanted = d_keeper.samples_wanted();
     if (wanted > 0)
         d_keeper.capture(d_in.data(), d_count);
-    if (wanted == d_count)
+    if (wanted > 0 && wanted == d_count)
         finish_calibration();
 }
 
@@ -155,10 +160,7 @@ void aligned_input::announce_changes(int position)
 
 void aligned_input::finish_calibration()
 {
-    bool measured = false;
-    const pmt::pmt_t report = d_keeper.finish(measured);
-    if (measured)
-        d_aligner.set_responses(d_keeper.current()->channels);
+    const pmt::pmt_t report = d_keeper.finish();
     const pmt::pmt_t error = pmt::dict_ref(report, pmt::intern("error"), pmt::PMT_NIL);
     if (!pmt::is_null(error))
         gr::logger(d_owner.name()).warn("calibration: {}", pmt::symbol_to_string(error));

@@ -25,9 +25,8 @@ public:
     aligned_input(gr::block& owner, int channels, announcer announce);
 
     //! Gives the owner Align's message ports, whose handler takes `mutex`.
-    void enable(const std::string& calibration_file, bool realign, std::mutex& mutex);
+    void enable(const calibration& known, bool realign, std::mutex& mutex);
 
-    void load(const std::string& calibration_file);
     //! A retune that the stream does not show. It is announced with the next stretch.
     void retune(double frequency_hz) { d_retune = frequency_hz; }
     calibration_keeper& keeper() { return d_keeper; }
@@ -67,6 +66,7 @@ public:
 
 private:
     int observe_tags(int position, int count);
+    void apply_calibration();
     void announce_changes(int position);
     void finish_calibration();
 

@@ -9,11 +9,38 @@
 
 namespace gr::subspace {
 
-void calibration_keeper::load(const std::string& path)
+void calibration_keeper::load(const calibration& known)
 {
-    d_current = path.empty() ? std::nullopt : std::optional(load_calibration_for(path, d_channels));
+    known.check(d_channels);
+    d_current = known.empty() ? std::nullopt : std::optional(known);
     d_stale = false;
+    d_changed = true;
     check_frequency();
+}
+
+void calibration_keeper::set_station(const std::optional<antenna_array>& array, double sample_rate, double frequency_hz)
+{
+    d_array = array;
+    d_set_frequency_hz = frequency_hz;
+    d_rate_is_set = sample_rate > 0;
+    d_sample_rate = sample_rate;
+    d_changed = true;
+}
+
+std::vector<channel_response> calibration_keeper::responses()
+{
+    try {
+        return d_current.value_or(calibration()).at_rate(d_sample_rate).channels;
+    } catch (const std::invalid_argument&) {
+        d_stale = true; // its delays are out of reach at this rate
+        return {};
+    }
+}
+
+double calibration_keeper::crossing_samples() const
+{
+    const double carrier_hz = d_set_frequency_hz > 0 ? d_set_frequency_hz : d_frequency_hz;
+    return d_array ? d_array->crossing_samples(d_sample_rate, carrier_hz) : 0;
 }
 
 void calibration_keeper::set_pilot(const antenna_array& array, double azimuth_deg,
@@ -47,9 +74,11 @@ void calibration_keeper::observe(const pmt::pmt_t& key, const pmt::pmt_t& value)
     } else if (key == tags::rx_freq && real_number(value)) {
         if (!same_frequency(d_frequency_hz, *real_number(value)))
             d_captured = 0; // a capture must not span a retune
+        d_changed |= d_array && std::isnan(d_frequency_hz);
         d_frequency_hz = *real_number(value);
         check_frequency();
-    } else if (key == tags::rx_rate && real_number(value) > 0) {
+    } else if (key == tags::rx_rate && real_number(value) > 0 && !d_rate_is_set) {
+        d_changed |= d_sample_rate != *real_number(value);
         d_sample_rate = *real_number(value);
     }
 }
@@ -91,21 +120,20 @@ void calibration_keeper::capture(const sample* const* in, int count)
     d_captured += count;
 }
 
-pmt::pmt_t calibration_keeper::finish(bool& measured)
+pmt::pmt_t calibration_keeper::finish()
 {
-    d_capturing = measured = false;
+    d_capturing = false;
     try {
         if (d_pilot_requested && !d_pilot_array)
             refuse("the request gives a pilot's bearing, but no array is set");
-        const cvector pilot = d_pilot_array
-                                  ? d_pilot_array->steering(d_pilot_azimuth_deg,
-                                                            d_pilot_elevation_deg, d_frequency_hz)
-                                  : cvector();
         d_capture.resize(d_channels, d_capture_length);
-        d_current = calibration{ measure_channels(d_capture.leftCols(d_captured), pilot),
-                                 d_frequency_hz, d_sample_rate, timestamp::now().in_seconds() };
+        const sample_view captured = d_capture.leftCols(d_captured);
+        d_current = d_pilot_array ? measure_pilots({ captured }, Eigen::RowVector2d(d_pilot_azimuth_deg, d_pilot_elevation_deg),
+                                                   *d_pilot_array, d_frequency_hz, d_sample_rate)
+                                  : calibration(measure_channels(captured), d_frequency_hz, d_sample_rate);
+        d_current->time_s = timestamp::now().in_seconds();
         d_stale = false;
-        measured = true;
+        d_changed = true;
         if (!d_output_file.empty())
             save_calibration(*d_current, d_output_file, true);
         return json_to_pmt(calibration_json(*d_current));

@@ -7,6 +7,7 @@
 #include <pmt/pmt.h>
 
 #include <optional>
+#include <utility>
 
 namespace gr::subspace {
 
@@ -21,7 +22,10 @@ class calibration_keeper
 public:
     explicit calibration_keeper(int channels) : d_channels(channels) {}
 
-    void load(const std::string& path);
+    void load(const calibration& known);
+
+    //! What the user has set. The rate wins over tags; either may be unknown.
+    void set_station(const std::optional<antenna_array>& array, double sample_rate, double frequency_hz);
     void set_pilot(const antenna_array& array, double azimuth_deg, double elevation_deg);
     void set_capture_length(int samples);
     void set_output_file(const std::string& path, bool overwrite);
@@ -36,11 +40,16 @@ public:
     int samples_wanted() const { return d_capturing ? d_capture_length - d_captured : 0; }
     void capture(const sample* const* in, int count);
 
-    //! Ends the capture and returns the message that reports it. `measured` tells whether the
-    //! calibration changed.
-    pmt::pmt_t finish(bool& measured);
+    //! Ends the capture and returns the message that reports it.
+    pmt::pmt_t finish();
 
     const std::optional<calibration>& current() const { return d_current; }
+
+    //! Whether these two have changed since this was last asked.
+    bool take_change() { return std::exchange(d_changed, false); }
+    std::vector<channel_response> responses(); //!< at the stream's rate
+    double crossing_samples() const;
+
     bool stale() const { return d_stale; }
 
 private:
@@ -52,6 +61,10 @@ private:
     bool d_stale = false;
     double d_frequency_hz = unknown;
     double d_sample_rate = unknown;
+    bool d_rate_is_set = false;
+    bool d_changed = false;
+    std::optional<antenna_array> d_array;
+    double d_set_frequency_hz = unknown;
 
     std::optional<antenna_array> d_pilot_array;
     double d_pilot_azimuth_deg = 0;

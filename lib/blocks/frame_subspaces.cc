@@ -82,6 +82,7 @@ public:
             refuse("Frame Subspaces does not tune: put Tune ahead of it, or use Sensing");
         if (aligns)
             d_input.enable(settings.calibration, settings.realign, d_mutex);
+        d_input.keeper().set_station(settings.array, settings.sample_rate, settings.frequency_hz);
         size_buffers(channels, settings);
         message_port_register_in(tags::quiet);
         set_msg_handler(tags::quiet, [this](const pmt::pmt_t& message) {

@@ -33,8 +33,10 @@ sensing_chain::sensing_chain(gr::hier_block2& parent, int channels,
 {
     // Slips and a calibration's delays are undone at the radio's own rate.
     const bool tunes = settings.channel.wanted();
-    if (needs_aligned || tunes)
+    if (needs_aligned || tunes) {
         aligned = align::make(channels, settings.calibration, settings.realign);
+        aligned->set_station(settings.array, settings.sample_rate, settings.frequency_hz);
+    }
     if (tunes) {
         tuned = tune::make(channels, settings.channel, settings.sample_rate, settings.frequency_hz,
                            settings.remove_dc, settings.assumed_frequency_hz);

@@ -75,7 +75,7 @@ std::vector<decision> sense(const sample_view& samples, const sensing_settings& 
             decisions.push_back(fitters[mean.span.band].decide(mean));
         });
     }
-    const aligned_copy aligned(samples, settings.calibration, settings.realign);
+    const aligned_copy aligned(samples, settings.calibration.at_rate(settings.sample_rate), settings.realign);
     const std::vector<const sample*> rows = row_pointers(aligned.samples());
     for (const slip_change& change : aligned.slips()) {
         stream.push(rows.data(), stream.position(), change.sample_start - stream.position());
@@ -97,7 +97,7 @@ sensed_window sense_window(const sample_view& samples)
     const auto length = static_cast<std::size_t>(
         require_range("samples", samples.cols(), fewest_samples, max_window_samples / n));
     const int frames = std::clamp(static_cast<int>(length) / (64 * n), 1, most_window_frames);
-    const aligned_copy aligned(samples, "", true);
+    const aligned_copy aligned(samples, {}, true);
     const std::vector<const sample*> rows = row_pointers(aligned.samples());
     return sense_one_window(n, frames, length, [&](auto& analyser, auto& rules, band_state& band) {
         analyser.analyse({ rows.data(), 0, length, frames }, rules, band, nullptr);

@@ -55,6 +55,8 @@ sensing_settings sensing_settings::resolved(int channels) const
                   max_window_entries);
     if (noise.size() > 0 && noise.rows() != channels)
         refuse("noise has ", noise.rows(), " channels, but must have ", channels);
+    full.calibration = calibration.at_rate(sample_rate);
+    calibration.check(channels);
     return full;
 }
 

@@ -12,7 +12,15 @@ namespace gr::subspace {
 namespace {
 
 constexpr const char* calibration_format = "gr-subspace calibration";
-constexpr int calibration_version = 1;
+constexpr int calibration_version = 2; // adds `pilots`; a file without them is written as 1
+
+const channel_response& checked(const channel_response& channel)
+{
+    require_range("gain_db", channel.gain_db, -200, 200);
+    require_range("phase_deg", channel.phase_deg, -1e6, 1e6);
+    require_range("delay_samples", channel.delay_samples, -max_slip - 0.5, max_slip + 0.5);
+    return channel;
+}
 
 channel_response parse_channel_response(const input_json& entry)
 {
@@ -22,6 +30,26 @@ channel_response parse_channel_response(const input_json& entry)
         refuse("a channel lacks gain_db or phase_deg");
     return { *gain_db, *phase_deg, find_number(entry, "delay_samples").value_or(0),
              find_number(entry, "coherence").value_or(unknown) };
+}
+
+//! Each pilot lists its response in the form of the channels'.
+void parse_pilots(const input_json& pilots, calibration& parsed)
+{
+    const auto count = static_cast<Eigen::Index>(require_range("pilots", pilots.size(), 0, max_pilots));
+    const auto n = static_cast<Eigen::Index>(require_range("the number of channels", parsed.channels.size(), 2, max_channels));
+    parsed.pilot_directions_deg.resize(count, 2);
+    parsed.pilot_responses.resize(n, count);
+    for (Eigen::Index m = 0; m < count; ++m) {
+        const input_json& pilot = pilots[m];
+        const auto* channels = find_member(pilot, "channels", input_json::value_t::array);
+        if (channels == nullptr || channels->size() != parsed.channels.size())
+            refuse("pilot ", m, " must have ", n, " channels");
+        parsed.pilot_directions_deg.row(m)
+            << require_range("azimuth_deg", find_number(pilot, "azimuth_deg").value_or(unknown), -360, 360),
+            require_range("elevation_deg", find_number(pilot, "elevation_deg").value_or(0), -90, 90);
+        for (Eigen::Index c = 0; c < n; ++c)
+            parsed.pilot_responses(c, m) = checked(parse_channel_response((*channels)[c])).gain();
+    }
 }
 
 calibration parse_own_calibration(const input_json& document)
@@ -39,6 +67,8 @@ calibration parse_own_calibration(const input_json& document)
     if (const auto* channels = find_member(document, "channels", input_json::value_t::array))
         for (const input_json& entry : *channels)
             parsed.channels.push_back(parse_channel_response(entry));
+    if (const auto* pilots = find_member(document, "pilots", input_json::value_t::array))
+        parse_pilots(*pilots, parsed);
     return parsed;
 }
 
@@ -94,31 +124,32 @@ calibration parse_calibration(std::string_view content)
                              ? parse_own_calibration(parse_json(content))
                              : parse_gr_doa_calibration(content);
     require_range("the number of channels", parsed.channels.size(), 2, max_channels);
-    for (const channel_response& channel : parsed.channels) {
-        require_range("gain_db", channel.gain_db, -200, 200);
-        require_range("phase_deg", channel.phase_deg, -1e6, 1e6);
-        require_range("delay_samples", channel.delay_samples, -max_slip - 0.5, max_slip + 0.5);
-    }
+    std::for_each(parsed.channels.begin(), parsed.channels.end(), checked);
     return parsed;
+}
+
+calibration::calibration(const std::string& path)
+    : calibration(path.empty() ? calibration() : load_calibration(path))
+{
 }
 
 calibration load_calibration_for(const std::string& path, int channels)
 {
     calibration loaded = load_calibration(path);
-    if (static_cast<int>(loaded.channels.size()) != channels)
-        refuse(path, ": calibrates ", loaded.channels.size(), " channels, but there are ",
-               channels);
+    loaded.check(channels);
     return loaded;
 }
 
 calibration load_calibration(const std::string& path)
 {
-    return naming_file(path, [&] { return parse_calibration(read_document(whole_file(path))); });
+    calibration loaded = naming_file(path, [&] { return parse_calibration(read_document(whole_file(path))); });
+    loaded.origin = path;
+    return loaded;
 }
 
 output_json calibration_json(const calibration& measured)
 {
-    output_json document = { { "format", calibration_format }, { "version", calibration_version } };
+    output_json document = { { "format", calibration_format }, { "version", measured.pilot_responses.size() > 0 ? calibration_version : 1 } };
     set_if_known(document, "frequency_hz", measured.frequency_hz);
     set_if_known(document, "sample_rate", measured.sample_rate);
     if (!std::isnan(measured.time_s))
@@ -129,6 +160,14 @@ output_json calibration_json(const calibration& measured)
                               { "delay_samples", channel.delay_samples } };
         set_if_known(entry, "coherence", channel.coherence);
         document["channels"].push_back(std::move(entry));
+    }
+    for (Eigen::Index m = 0; m < measured.pilot_responses.cols(); ++m) {
+        output_json pilot = { { "azimuth_deg", measured.pilot_directions_deg(m, 0) },
+                              { "elevation_deg", measured.pilot_directions_deg(m, 1) } };
+        for (const cdouble response : measured.pilot_responses.col(m))
+            pilot["channels"].push_back({ { "gain_db", 20 * std::log10(std::abs(response)) },
+                                          { "phase_deg", std::arg(response) / radians_per_degree } });
+        document["pilots"].push_back(std::move(pilot));
     }
     return document;
 }

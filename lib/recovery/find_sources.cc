@@ -4,6 +4,7 @@
 #include "separation/training.h"
 #include "snapshots.h"
 
+#include <gnuradio/subspace/array/aligned_copy.h>
 #include <gnuradio/subspace/recovery/find_sources.h>
 #include <gnuradio/subspace/sensing/sense.h>
 
@@ -61,21 +62,23 @@ recovery_result recover_few_snapshots(const cmatrix& covariance, double snapshot
 
 recovery_result find_sources(const sample_view& samples, const antenna_array& array,
                              const search_region& region, const training_data& training,
-                             bool calibrated)
+                             bool calibrated, const calibration& known)
 {
-    const recovery_settings settings{ region, training, false, array.size(), calibrated };
+    const recovery_settings settings{ region, training, false, array.size(), calibrated || !known.empty() };
     check_search("x", samples.rows(), array, settings);
     const auto length = static_cast<double>(require_range("samples in x", samples.cols(), 1, 1e15));
+    const antenna_array measured = known.applied_to(array);
+    const aligned_copy corrected(samples, known, false);
     if (length < fewest_samples)
-        return recover_few_snapshots(covariance_of(samples), length, array, settings);
-    return recover_window(sense_window(samples), array, settings);
+        return recover_few_snapshots(covariance_of(corrected.samples()), length, measured, settings);
+    return recover_window(sense_window(corrected.samples()), measured, settings);
 }
 
 recovery_result find_sources_in_covariance(const cmatrix& covariance, double snapshots,
                                            const antenna_array& array, const search_region& region,
-                                           const training_data& training, bool calibrated)
+                                           const training_data& training, bool calibrated, const calibration& known)
 {
-    const recovery_settings settings{ region, training, false, array.size(), calibrated };
+    const recovery_settings settings{ region, training, false, array.size(), calibrated || !known.empty() };
     check_search("the covariance", covariance.rows(), array, settings);
     if (covariance.cols() != covariance.rows())
         refuse("the covariance is ", covariance.rows(), " by ", covariance.cols(),
@@ -83,10 +86,18 @@ recovery_result find_sources_in_covariance(const cmatrix& covariance, double sna
     require_range("snapshots", snapshots, 1, 1e15);
     if ((covariance - covariance.adjoint()).norm() > 1e-3 * covariance.norm())
         refuse("the covariance is not Hermitian, but must be the mean of x x^H");
-    const cmatrix hermitian = (covariance + covariance.adjoint()) / 2;
+    const antenna_array measured = known.applied_to(array);
+    cmatrix hermitian = (covariance + covariance.adjoint()) / 2;
+    for (std::size_t c = 0; c < known.channels.size(); ++c) {
+        const channel_response& channel = known.channels[c];
+        if (std::abs(channel.delay_samples) > 0.1) // costs under 0.1 dB of coherence
+            refuse("the calibration delays channel ", c, " by ", channel.delay_samples, " samples, which no covariance can undo: give the samples");
+        hermitian.row(static_cast<Eigen::Index>(c)) /= channel.gain();
+        hermitian.col(static_cast<Eigen::Index>(c)) /= std::conj(channel.gain());
+    }
     if (snapshots < fewest_samples)
-        return recover_few_snapshots(hermitian, snapshots, array, settings);
-    return recover_window(sense_covariance(hermitian, snapshots), array, settings);
+        return recover_few_snapshots(hermitian, snapshots, measured, settings);
+    return recover_window(sense_covariance(hermitian, snapshots), measured, settings);
 }
 
 } // namespace gr::subspace

@@ -7,6 +7,8 @@
 #include <gnuradio/subspace/io/calibration_file.h>
 #include <gnuradio/subspace/io/timestamp.h>
 
+#include <variant>
+
 namespace gr::subspace::python {
 
 namespace {
@@ -20,21 +22,45 @@ rvector per_channel(const calibration& self)
     return values;
 }
 
+using angles = std::variant<double, std::vector<double>>;
+
+rmatrix directions_of(const angles& azimuth_deg, const angles& elevation_deg)
+{
+    const auto* const several = std::get_if<1>(&azimuth_deg);
+    rmatrix directions(several != nullptr ? several->size() : 1, 2);
+    int column = 0;
+    for (const angles* given : { &azimuth_deg, &elevation_deg }) {
+        const auto* const list = std::get_if<1>(given);
+        if (list != nullptr && static_cast<Eigen::Index>(list->size()) != directions.rows())
+            throw py::value_error("there must be one elevation, or one for each azimuth");
+        if (list != nullptr)
+            directions.col(column++) = rvector::Map(list->data(), directions.rows());
+        else
+            directions.col(column++).setConstant(std::get<0>(*given));
+    }
+    return directions;
+}
+
 calibration estimate_calibration(const py::object& x, const std::optional<antenna_array>& array,
-                                 double azimuth_deg, double elevation_deg,
+                                 const angles& azimuth_deg, const angles& elevation_deg,
                                  std::optional<double> frequency, std::optional<double> sample_rate,
                                  std::optional<double> time_s)
 {
-    if (!array && (azimuth_deg != 0 || elevation_deg != 0))
+    const rmatrix directions = directions_of(azimuth_deg, elevation_deg);
+    if (!array && (directions.rows() != 1 || !directions.isZero(0)))
         throw py::value_error("a pilot's bearing is given, so array must be too");
-    const sample_array samples(x, "x");
-    const double carrier = frequency.value_or(array ? array->frequency_hz() : unknown);
+    std::vector<sample_array> samples;
+    for (const py::handle capture : azimuth_deg.index() == 0 ? py::iterable(py::make_tuple(x)) : py::iterable(x))
+        samples.emplace_back(capture, "x");
+    std::vector<sample_view> captures;
+    for (const sample_array& capture : samples)
+        captures.emplace_back(capture.view());
+    const double carrier = frequency.value_or(unknown), rate = sample_rate.value_or(unknown);
     const long_call interruptible;
-    return {
-        measure_channels(samples.view(),
-                         array ? array->steering(azimuth_deg, elevation_deg, carrier) : cvector()),
-        carrier, sample_rate.value_or(unknown), time_s.value_or(timestamp::now().in_seconds())
-    };
+    calibration made = array ? measure_pilots(captures, directions, *array, carrier, rate)
+                             : calibration(measure_channels(captures.at(0)), carrier, rate);
+    made.time_s = time_s.value_or(timestamp::now().in_seconds());
+    return made;
 }
 
 void bind_calibration(py::module& module)
@@ -62,6 +88,11 @@ void bind_calibration(py::module& module)
             "frequency", [](const calibration& self) { return if_known(self.frequency_hz); },
             "Where it was measured, in Hz.")
         .def_property_readonly(
+            "sample_rate", [](const calibration& self) { return if_known(self.sample_rate); },
+            "That the delays are counted at.")
+        .def_readonly("pilot_directions_deg", &calibration::pilot_directions_deg, "[pilots, 2]: where the manifold was measured.")
+        .def("applied_to", &calibration::applied_to, "array"_a, "The array with the measured manifold, for CoNo-SBL wired by hand.")
+        .def_property_readonly(
             "time_s", [](const calibration& self) { return if_known(self.time_s); },
             "When it was measured, in Unix time.");
 
@@ -69,21 +100,40 @@ void bind_calibration(py::module& module)
                "azimuth_deg"_a = 0.0, "elevation_deg"_a = 0.0, "frequency"_a = py::none(),
                "sample_rate"_a = py::none(), "time_s"_a = py::none(),
                "Measures each channel against channel 0 from [channels, samples] of a splitter or "
-               "noise source or, if `array` is given, of a pilot at the given bearing.");
+               "noise source or, if `array` is given, of a pilot at the given bearing. A list of azimuths takes a list of captures, and measures the manifold too.");
+    module.def(
+        "calibrate_from_air",
+        [](const cmatrix& signatures, const antenna_array& array, const std::optional<rvector>& carriers, std::optional<double> frequency) {
+            const long_call interruptible;
+            calibration made = calibrate_from_air(signatures, carriers.value_or(rvector()), array, frequency.value_or(unknown));
+            made.time_s = timestamp::now().in_seconds();
+            return made;
+        },
+        "signatures"_a, "array"_a, "carriers"_a = py::none(), "frequency"_a = py::none(),
+        "The channels' gains and phases from the signatures, [channels, emitters], of emitters at unknown bearings. `carriers` are their frequencies, and `frequency` the tuned one.");
     module.def(
         "find_slips",
         [](const py::object& x) {
             const sample_array samples(x, "x");
             const long_call interruptible;
-            std::vector<std::pair<std::uint64_t, std::vector<int>>> changes;
+            std::vector<std::pair<std::uint64_t, std::vector<double>>> changes;
             for (const slip_change& change : find_slips(samples.view()))
-                changes.emplace_back(change.sample_start, change.delays);
+                changes.emplace_back(change.sample_start, change.exact_delays);
             return changes;
         },
         "x"_a, "A (sample_start, delays) pair for each change in the channels' slips.");
 }
 
 } // namespace
+
+calibration calibration_of(const py::object& given)
+{
+    if (given.is_none())
+        return {};
+    if (py::isinstance<calibration>(given))
+        return given.cast<calibration>();
+    return { py::module::import("os").attr("fsencode")(given).cast<std::string>() };
+}
 
 void bind_align(py::module& module)
 {
@@ -99,19 +149,23 @@ void bind_align(py::module& module)
     block_class<align, gr::block>(
         module, "align",
         "Applies and measures the calibration, and puts slipped channels back in step.")
-        .def(py::init([](int channels, const file_path& calibration_file, bool realign,
+        .def(py::init([](int channels, const py::object& known, bool realign,
                          const file_path& output_file, bool overwrite, int calibration_samples) {
-                 auto block = align::make(channels, calibration_file, realign);
+                 auto block = align::make(channels, calibration_of(known), realign);
                  block->set_output_file(output_file, overwrite);
                  block->set_calibration_samples(calibration_samples);
                  return block;
              }),
-             "channels"_a, "calibration"_a = "", "realign"_a = true, "output_file"_a = "",
+             "channels"_a, "calibration"_a = py::none(), "realign"_a = true, "output_file"_a = "",
              "overwrite"_a = false, "calibration_samples"_a = 32768,
-             "`calibration` is a file to load, and `output_file` where new ones are saved.")
+             "`calibration` is a Calibration or its file, and `output_file` where new ones are saved.")
         .def("calibrate", &align::calibrate, "Measures a calibration from the next samples.")
         .def("set_pilot", &align::set_pilot, "array"_a, "azimuth_deg"_a, "elevation_deg"_a = 0.0,
              "The calibration signal arrives from this direction, not through a splitter.")
+        .def("set_calibration", [](align& self, const py::object& known) { self.set_calibration(calibration_of(known)); }, "calibration"_a,
+             "Takes a calibration, or with None drops the present one.")
+        .def("set_array", [](align& self, const antenna_array& array) { self.set_station(array); }, "array"_a,
+             "A delay that a wave takes to cross it is then no slip.")
         .def(
             "set_calibration_file",
             [](align& self, const file_path& path) { self.set_calibration_file(path); }, "path"_a,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <gnuradio/subspace/array/calibration.h>
 #include <gnuradio/block.h>
 #include <gnuradio/subspace/failure_record.h>
 #include <gnuradio/subspace/interruption.h>
@@ -64,6 +65,9 @@ public:
 private:
     py::array_t<sample, py::array::c_style | py::array::forcecast> d_array;
 };
+
+//! From a Calibration, the name of a file, or None or "" for none.
+calibration calibration_of(const py::object& given);
 
 void bind_array(py::module& module);
 void bind_align(py::module& module);

@@ -2,6 +2,7 @@
 #include "recovery.h"
 #include "pickling.h"
 
+#include <gnuradio/subspace/array/aligned_copy.h>
 #include <gnuradio/subspace/io/report.h>
 #include <gnuradio/subspace/recovery/find_sources.h>
 
@@ -13,11 +14,12 @@ search_region region_of(const angle_range& sector, const angle_range& elevation)
     return { sector.value_or(everywhere.sector), elevation.value_or(everywhere.elevation) };
 }
 
-training_data training_of(const py::object& samples)
+training_data training_of(const py::object& samples, const calibration& known)
 {
-    return samples.is_none()
-               ? training_data{}
-               : training_data::from_samples(sample_array(samples, "training").view());
+    if (samples.is_none())
+        return {};
+    const sample_array given(samples, "training");
+    return training_data::from_samples(aligned_copy(given.view(), known, false).samples());
 }
 
 namespace {
@@ -142,16 +144,17 @@ void bind_recovery(py::module& module)
         "find_sources",
         [](const py::object& x, const std::optional<antenna_array>& array,
            const py::object& training, const angle_range& sector, const angle_range& elevation,
-           bool calibrated) {
+           bool calibrated, const py::object& given) {
+ const calibration known = calibration_of(given);
             const sample_array samples(as_columns(x), "x");
-            const training_data learnt = training_of(training);
+            const training_data learnt = training_of(training, known);
             const auto view = samples.view();
             const long_call interruptible;
             return find_sources(view, or_unplaced(array, view.rows()), region_of(sector, elevation),
-                                learnt, calibrated);
+                                learnt, calibrated, known);
         },
         "x"_a, "array"_a = py::none(), "training"_a = py::none(), "sector"_a = py::none(),
-        "elevation"_a = py::none(), "calibrated"_a = false,
+        "elevation"_a = py::none(), "calibrated"_a = false, "calibration"_a = py::none(),
         "The sources in x, [channels, samples], taken as one window.\n\n"
         "Without an `array` they have signatures and weights, but no bearings. `calibrated` "
         "vouches for the channels' phases. `training` holds samples of the interference alone. "
@@ -161,14 +164,15 @@ void bind_recovery(py::module& module)
         "find_sources_in_covariance",
         [](const cmatrix& r, double snapshots, const std::optional<antenna_array>& array,
            const angle_range& sector, const angle_range& elevation, const py::object& training,
-           bool calibrated) {
-            const training_data learnt = training_of(training);
+           bool calibrated, const py::object& given) {
+ const calibration known = calibration_of(given);
+            const training_data learnt = training_of(training, known);
             const long_call interruptible;
             return find_sources_in_covariance(r, snapshots, or_unplaced(array, r.rows()),
-                                              region_of(sector, elevation), learnt, calibrated);
+                                              region_of(sector, elevation), learnt, calibrated, known);
         },
         "r"_a, "snapshots"_a, "array"_a = py::none(), "sector"_a = py::none(),
-        "elevation"_a = py::none(), "training"_a = py::none(), "calibrated"_a = false,
+        "elevation"_a = py::none(), "training"_a = py::none(), "calibrated"_a = false, "calibration"_a = py::none(),
         "`find_sources` from the mean of x x^H over some snapshots.");
 
     bind_sparse(module);

@@ -13,7 +13,7 @@ using angle_range = std::optional<std::pair<double, double>>;
 search_region region_of(const angle_range& sector, const angle_range& elevation);
 
 //! From [channels, samples], or None.
-training_data training_of(const py::object& samples);
+training_data training_of(const py::object& samples, const calibration& known = {});
 
 //! From a real or complex array; a vector becomes one column.
 cmatrix matrix_of(const py::object& array, const char* name);

@@ -50,7 +50,7 @@ recovery::sptr make_recovery(const antenna_array& array, const sensing_settings&
     const training_data learnt =
         sensing.channel.wanted() && !training.is_none()
             ? training_data::from_samples(sensing.tuned(sample_array(training, "training").view()))
-            : training_of(training);
+            : training_of(training, sensing.calibration.at_rate(sensing.sample_rate));
     return recovery::make(array, sensing,
                           { region_of(sector, elevation), learnt, live, waveforms, calibrated });
 }

@@ -23,7 +23,7 @@ auto with_sensing_settings(arguments<Before...>, arguments<After...>, Call call)
                   std::optional<int> hop, const std::string& averaging,
                   std::optional<int> dimension, double tolerance_db, bool remove_dc,
                   const py::object& noise, double false_alarm, std::optional<double> sample_rate,
-                  std::optional<double> frequency, int threads, const std::string& calibration,
+                  std::optional<double> frequency, int threads, const py::object& calibration,
                   bool realign, std::optional<double> tune, std::optional<double> bandwidth,
                   std::optional<double> channel_rate, After... after) {
         sensing_settings settings;
@@ -41,7 +41,7 @@ auto with_sensing_settings(arguments<Before...>, arguments<After...>, Call call)
         settings.sample_rate = sample_rate.value_or(unknown);
         settings.frequency_hz = frequency.value_or(unknown);
         settings.threads = threads;
-        settings.calibration = calibration;
+        settings.calibration = calibration_of(calibration);
         settings.realign = realign;
         settings.channel = { tune.value_or(unknown), bandwidth.value_or(unknown),
                              channel_rate.value_or(unknown) };
@@ -55,7 +55,7 @@ auto with_sensing_settings(arguments<Before...>, arguments<After...>, Call call)
     "averaging"_a = "block", "dimension"_a = py::none(), "tolerance_db"_a = 1.0,                   \
     "remove_dc"_a = true, "noise"_a = py::none(), "false_alarm"_a = 1e-3,                          \
     "sample_rate"_a = py::none(), "frequency"_a = py::none(), "threads"_a = 1,                     \
-    "calibration"_a = "", "realign"_a = true, "tune"_a = py::none(), "bandwidth"_a = py::none(),   \
+    "calibration"_a = py::none(), "realign"_a = true, "tune"_a = py::none(), "bandwidth"_a = py::none(),   \
     "channel_rate"_a = py::none()
 
 //! The setters that a block takes over from Frame Subspaces.

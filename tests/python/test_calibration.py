@@ -158,7 +158,7 @@ def test_gr_doa_files_are_applied_with_their_own_signs(tmp_path, content, correc
         ("0,5\n", '"0,5"'),
         ("1 0\n0 0\n", "gain is 0"),
         ("1 0\n1 0\n", "calibrates 2 channels, but there are 3"),
-        ('{"format": "gr-subspace calibration", "version": 2}', "version is 2"),
+        ('{"format": "gr-subspace calibration", "version": 3}', "version is 3"),
         ('{"format": ', "not valid JSON"),
     ],
 )

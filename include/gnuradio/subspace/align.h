@@ -26,8 +26,7 @@ class align : virtual public gr::block, virtual public failure_record
 public:
     using sptr = std::shared_ptr<align>;
 
-    //! `calibration_file` may be empty.
-    static sptr make(int channels, const std::string& calibration_file = "", bool realign = true);
+    static sptr make(int channels, const calibration& known = {}, bool realign = true);
 
     //! As a message on "calibrate".
     virtual void calibrate() = 0;
@@ -41,8 +40,13 @@ public:
     //! unless `overwrite` is set.
     virtual void set_output_file(const std::string& path, bool overwrite = false) = 0;
 
-    //! Loads a calibration, or with an empty path drops the present one.
-    virtual void set_calibration_file(const std::string& path) = 0;
+    //! Takes a calibration, or with an empty one drops the present one. Its delays follow `rx_rate`.
+    virtual void set_calibration(const calibration& known) = 0;
+    void set_calibration_file(const std::string& path) { set_calibration(path); }
+
+    //! A delay that a wave takes to cross the array is then no slip. Tags give what is unknown.
+    virtual void set_station(const std::optional<antenna_array>& array, double sample_rate = unknown,
+                             double frequency_hz = unknown) = 0;
 
     //! For a radio that does not tag its retunes: tags output 0 with `rx_freq`, and a change makes
     //! the calibration stale.

@@ -228,10 +228,14 @@ def add_suppress(parser: Parser) -> None:
 
 
 def add_calibrate(parser: Parser) -> None:
-    add_input(parser, "262144 samples")
+    add_input(parser, "262144 samples; with --from-air all of a file, or 10s of a radio")
     parser.add_argument("--out", type=Path, metavar="FILE", help="save the calibration as JSON")
-    parser.add_argument("--pilot", type=values.bearing, metavar="AZ[:EL]",
-                        help="the signal comes from this direction, not through a splitter")
+    signal = parser.add_mutually_exclusive_group()
+    signal.add_argument("--pilot", type=values.bearings, action="extend", metavar="AZ[:EL][,...]",
+                        help="the signal comes from this direction, not through a splitter. "
+                        "Several, one for each input, measure the array's manifold too")
+    signal.add_argument("--from-air", action="store_true",
+                        help="use whatever emitters are on the air, at unknown bearings")
     add_array(parser)
 
 

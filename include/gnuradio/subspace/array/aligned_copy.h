@@ -3,8 +3,6 @@
 
 #include <gnuradio/subspace/array/slip_finder.h>
 
-#include <string>
-
 namespace gr::subspace {
 
 //! Samples in memory as Align would pass them on. They are copied only if it would change them,
@@ -12,8 +10,8 @@ namespace gr::subspace {
 class aligned_copy
 {
 public:
-    //! `calibration_file` may be empty.
-    aligned_copy(const sample_view& samples, const std::string& calibration_file, bool realign);
+    //! `crossing_samples` is as in `slip_finder::set_crossing`.
+    aligned_copy(const sample_view& samples, const calibration& known, bool realign, double crossing_samples = 0);
 
     sample_view samples() const
     {

@@ -7,6 +7,8 @@
 
 namespace gr::subspace {
 
+constexpr int max_pilots = 720;
+
 enum class length_unit { wavelengths, metres };
 
 //! How a real array departs from the ideal response e(u):
@@ -68,6 +70,9 @@ public:
     //! [elements, 3] at a carrier, or at the array's own. Throws std::invalid_argument for
     //! positions in metres when neither is known.
     rmatrix positions_in_wavelengths(double carrier_hz = unknown) const;
+
+    //! The most samples that a wave takes to cross the array. 0 if rate or carrier is unknown.
+    double crossing_samples(double sample_rate, double carrier_hz = unknown) const;
 
     cvector steering(double azimuth_deg, double elevation_deg = 0,
                      double carrier_hz = unknown) const;

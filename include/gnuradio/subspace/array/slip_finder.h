@@ -9,7 +9,7 @@
 
 namespace gr::subspace {
 
-//! Follows the whole samples by which channels have slipped against the majority of them.
+//! Follows the samples by which channels have slipped against the majority of them.
 //!
 //! A delay changes only when one lag alone explains a channel's correlation with the others, so
 //! noise, tones, periodic signals, echoes and dead channels leave it as it is. Most calls just
@@ -31,8 +31,16 @@ public:
     //! Looks at the next `length` samples of each channel, as received. True if a delay changed.
     bool update(const sample* const* channels, std::size_t length);
 
-    //! Channel c is in step when read at t + delays()[c]. Negative means early.
-    const std::vector<int>& delays() const;
+    //! Channel c is in step when read at t + exact_delays()[c]. Negative means early. A slip is at
+    //! least a sample, and has a fraction if the signal is wide enough to show one.
+    const std::vector<double>& exact_delays() const;
+    const std::vector<int>& delays() const; //!< the same, rounded
+
+    //! Delays up to this may be a wave's way across the array, and are no slips.
+    void set_crossing(double samples);
+
+    //! Fractions of a sample by which the channels are known to be late, and which are no slips.
+    void set_skews(const std::vector<double>& skews);
 
 private:
     class state;
@@ -43,9 +51,10 @@ private:
 struct slip_change {
     std::uint64_t sample_start = 0;
     std::vector<int> delays;
+    std::vector<double> exact_delays;
 };
 
 //! What Align would find in these samples. Empty if all channels stay in step.
-std::vector<slip_change> find_slips(const sample_view& samples);
+std::vector<slip_change> find_slips(const sample_view& samples, double crossing_samples = 0);
 
 } // namespace gr::subspace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gnuradio/subspace/bands/tuning.h>
+#include <gnuradio/subspace/array/calibration.h>
 
 #include <optional>
 #include <string>
@@ -53,7 +54,8 @@ struct sensing_settings {
     //! If wanted, only this channel is analysed, and lengths and positions count its samples.
     tuning channel;
 
-    std::string calibration; //!< file for Align to apply, or empty
+    gr::subspace::calibration calibration; //!< for Align to apply; a file's name will do
+    std::optional<antenna_array> array;    //!< a delay that its size can explain is no slip
     bool realign = true;     //!< whether slipped channels are looked for
 
     //! A copy with `frame_len` and `hop` filled in. Throws std::invalid_argument for a bad setting.
