@@ -6,8 +6,8 @@
 
 namespace gr::subspace {
 
-aligned_copy::aligned_copy(const sample_view& samples, const calibration& known,
-                           bool realign, double crossing_samples)
+aligned_copy::aligned_copy(const sample_view& samples, const calibration& known, bool realign,
+                           double crossing_samples)
     : d_given(samples.data(), samples.rows(), samples.cols(), samples.outerStride())
 {
     if (known.empty() && (!realign || find_slips(samples, crossing_samples).empty()))

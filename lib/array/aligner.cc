@@ -9,12 +9,16 @@ namespace gr::subspace {
 
 namespace {
 
-int whole_part(const channel_response& response) { return static_cast<int>(std::lround(response.delay_samples)); }
+int whole_part(const channel_response& response)
+{
+    return static_cast<int>(std::lround(response.delay_samples));
+}
 
 } // namespace
 
 aligner::aligner(int channels, bool realign)
-    : d_responses(channels), d_correctors(channels), d_finder(channels), d_calibrated(channels), d_realign(realign)
+    : d_responses(channels), d_correctors(channels), d_finder(channels), d_calibrated(channels),
+      d_realign(realign)
 {
 }
 
@@ -104,9 +108,10 @@ void aligner::correct(const sample* const* in, int length, int count, sample* co
 
 bool aligner::changes_nothing() const
 {
-    return std::all_of(d_correctors.begin(), d_correctors.end(), [](const channel_corrector& corrector) {
-        return corrector.only_delays() && corrector.whole_delay() == 0;
-    });
+    return std::all_of(d_correctors.begin(), d_correctors.end(),
+                       [](const channel_corrector& corrector) {
+                           return corrector.only_delays() && corrector.whole_delay() == 0;
+                       });
 }
 
 } // namespace gr::subspace

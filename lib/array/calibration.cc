@@ -52,7 +52,8 @@ struct channel_fit {
     {
         constexpr double fine_error = 0.02; // samples: 4 degrees at the band's edge
         const double excess = timing.delay() - expected;
-        return timing.error() < fine_error || std::abs(excess) > 1 + 5 * timing.error() ? excess : 0;
+        return timing.error() < fine_error || std::abs(excess) > 1 + 5 * timing.error() ? excess
+                                                                                        : 0;
     }
 };
 
@@ -85,7 +86,9 @@ std::vector<channel_fit> fit_channels(const sample_view& samples, Eigen::Index e
         const auto level = [&](const cross_spectrum::reals& values, int segments) {
             return (values * timing.shared()).sum() / segments;
         };
-        const auto shared = [&](const cross_spectrum& pair) { return level(pair.cross.abs(), pair.segments); };
+        const auto shared = [&](const cross_spectrum& pair) {
+            return level(pair.cross.abs(), pair.segments);
+        };
         const double power = level(own.x_power, own.segments);
         const double first_power = level(own.y_power, own.segments);
         // Through a third channel the ratio of gains is free of noise power.
@@ -99,7 +102,8 @@ std::vector<channel_fit> fit_channels(const sample_view& samples, Eigen::Index e
 
 channel_response response_of(cdouble gain, double delay, double coherence)
 {
-    return { 20 * std::log10(std::abs(gain)), std::arg(gain) / radians_per_degree, delay, coherence };
+    return { 20 * std::log10(std::abs(gain)), std::arg(gain) / radians_per_degree, delay,
+             coherence };
 }
 
 } // namespace
@@ -107,13 +111,14 @@ channel_response response_of(cdouble gain, double delay, double coherence)
 std::vector<channel_response> measure_channels(const sample_view& samples,
                                                const cvector& pilot_response)
 {
-    const cvector pilot = pilot_response.size() > 0 ? pilot_response : cvector::Ones(samples.rows());
+    const cvector pilot =
+        pilot_response.size() > 0 ? pilot_response : cvector::Ones(samples.rows());
     std::vector<channel_response> responses{ { 0, 0, 0, 1 } };
     for (const channel_fit& fit : fit_channels(samples, pilot.size())) {
         const double delay = fit.excess_delay(0);
         const cdouble expected = pilot(static_cast<Eigen::Index>(responses.size())) / pilot(0);
-        responses.push_back(response_of(std::polar(fit.gain, fit.timing.phase_given(delay)) / expected,
-                                        delay, fit.coherence));
+        responses.push_back(response_of(
+            std::polar(fit.gain, fit.timing.phase_given(delay)) / expected, delay, fit.coherence));
     }
     return responses;
 }
@@ -125,11 +130,13 @@ calibration measure_pilots(const std::vector<sample_view>& captures, const rmatr
 {
     const auto count = static_cast<Eigen::Index>(captures.size());
     if (count == 0 || directions_deg.rows() != count || directions_deg.cols() != 2)
-        refuse("there are ", count, " captures for ", directions_deg.rows(), " pilots, but each needs one");
+        refuse("there are ", count, " captures for ", directions_deg.rows(),
+               " pilots, but each needs one");
     if (!array.placed())
         refuse("a pilot needs the array's geometry");
     const int n = array.size();
-    calibration made({ { 0, 0, 0, 1 } }, frequency_hz > 0 ? frequency_hz : array.frequency_hz(), sample_rate);
+    calibration made({ { 0, 0, 0, 1 } }, frequency_hz > 0 ? frequency_hz : array.frequency_hz(),
+                     sample_rate);
     const double samples_a_cycle = sample_rate / made.frequency_hz;
     std::vector<std::vector<channel_fit>> fits;
     cmatrix ideal(n, count);
@@ -138,8 +145,9 @@ calibration measure_pilots(const std::vector<sample_view>& captures, const rmatr
         fits.push_back(fit_channels(captures[m], n));
         ideal.col(m) = array.steering(directions_deg(m, 0), directions_deg(m, 1), frequency_hz);
         ideal.col(m) /= cdouble(ideal(0, m));
-        const rvector cycles = array.positions_in_wavelengths(frequency_hz).lazyProduct(
-            unit_direction(directions_deg(m, 0), directions_deg(m, 1)));
+        const rvector cycles =
+            array.positions_in_wavelengths(frequency_hz)
+                .lazyProduct(unit_direction(directions_deg(m, 0), directions_deg(m, 1)));
         travel.col(m) = (cycles(0) - cycles.array()) * (samples_a_cycle > 0 ? samples_a_cycle : 0);
     }
 
@@ -154,7 +162,8 @@ calibration measure_pilots(const std::vector<sample_view>& captures, const rmatr
         std::sort(delays.begin(), delays.end());
         const double delay = delays(count / 2);
         for (Eigen::Index m = 0; m < count; ++m)
-            responses(c, m) = std::polar(fits[m][c - 1].gain, fits[m][c - 1].timing.phase_given(delay + travel(c, m)));
+            responses(c, m) = std::polar(fits[m][c - 1].gain,
+                                         fits[m][c - 1].timing.phase_given(delay + travel(c, m)));
         const cdouble gain = responses.row(c).cwiseQuotient(ideal.row(c)).mean();
         responses.row(c) /= gain;
         made.channels.push_back(response_of(gain, delay, coherence));
@@ -163,8 +172,10 @@ calibration measure_pilots(const std::vector<sample_view>& captures, const rmatr
         return made;
     for (Eigen::Index m = 0; m < count; ++m)
         if (!(likeness(responses.col(m), ideal.col(m)) > 0.4)) // indoor arrays get down to this
-            refuse("the pilot at ", directions_deg(m, 0), " degrees disagrees with the others: check ",
-                   "the bearings and their order, and that the radio was not restarted or retuned in between");
+            refuse("the pilot at ", directions_deg(m, 0),
+                   " degrees disagrees with the others: check ",
+                   "the bearings and their order, and that the radio was not restarted or retuned "
+                   "in between");
     made.pilot_directions_deg = directions_deg;
     made.pilot_responses = responses;
     return made;
@@ -184,8 +195,8 @@ calibration calibration::at_rate(double rate) const
         return converted;
     converted.sample_rate = rate;
     for (channel_response& channel : converted.channels)
-        require_range("a calibration's delay at this sample rate", channel.delay_samples *= rate / sample_rate,
-                      -max_slip - 0.5, max_slip + 0.5);
+        require_range("a calibration's delay at this sample rate",
+                      channel.delay_samples *= rate / sample_rate, -max_slip - 0.5, max_slip + 0.5);
     return converted;
 }
 

@@ -32,14 +32,16 @@ void keep_strongest_run(cross_spectrum::reals& weights, const cross_spectrum::re
 
 } // namespace
 
-cross_spectrum::cross_spectrum(const sample* x, const sample* y, Eigen::Index count, int lag, bool keep_dc)
+cross_spectrum::cross_spectrum(const sample* x, const sample* y, Eigen::Index count, int lag,
+                               bool keep_dc)
     : lag(lag)
 {
     using row = Eigen::Map<const Eigen::ArrayXcf>;
     count -= std::abs(lag);
     if (count <= bins)
         return;
-    const std::array<row, 2> rows{ row(x + std::max(lag, 0), count), row(y + std::max(-lag, 0), count) };
+    const std::array<row, 2> rows{ row(x + std::max(lag, 0), count),
+                                   row(y + std::max(-lag, 0), count) };
     std::array<sample, 2> means{};
     double power = 0;
     for (const int c : { 0, 1 }) {
@@ -49,12 +51,14 @@ cross_spectrum::cross_spectrum(const sample* x, const sample* y, Eigen::Index co
     // Hann's window. Its signs put frequency 0 in the middle, and its scale keeps floats in range.
     Eigen::Array<float, bins, 1> window;
     for (int t = 0; t < bins; ++t)
-        window(t) = static_cast<float>(std::pow(std::sin(pi * t / bins), 2) * (t % 2 == 0 ? 1 : -1) / std::sqrt(power));
+        window(t) = static_cast<float>(std::pow(std::sin(pi * t / bins), 2) *
+                                       (t % 2 == 0 ? 1 : -1) / std::sqrt(power));
 
     const fourier_plan transform(bins);
     aligned_samples segment(bins), spectrum(bins);
     const auto spectrum_at = [&](int c, Eigen::Index start) -> complexes {
-        Eigen::ArrayXcf::Map(segment.data(), bins) = (rows[c].segment<bins>(start) - means[c]) * window;
+        Eigen::ArrayXcf::Map(segment.data(), bins) =
+            (rows[c].segment<bins>(start) - means[c]) * window;
         transform(segment.data(), spectrum.data());
         return row(spectrum.data(), bins).cast<cdouble>() * std::sqrt(power);
     };
@@ -84,15 +88,18 @@ delay_fit::delay_fit(const cross_spectrum& spectrum) : d_lag(spectrum.lag)
     const double chance = 1 - std::exp(-16.0 / std::max(spectrum.segments - 1, 1)); // 1e-7 a bin
     d_phases = spectrum.cross.arg();
     d_frequencies = (spectrum.cross * spectrum.cross_later.conjugate()).arg();
-    const auto usable = coherence > chance && (d_frequencies - centres).abs() < 1.5 * bin_radians && centres > -pi;
+    const auto usable =
+        coherence > chance && (d_frequencies - centres).abs() < 1.5 * bin_radians && centres > -pi;
     d_weights = usable.select(coherence / (1 - coherence.min(best_coherence)), 0);
     d_phases = usable.select(d_phases, 0);
     d_frequencies = usable.select(d_frequencies, 0);
     keep_strongest_run(d_weights, spectrum.cross.abs());
 
     for (int step = 0; step < steps && (d_weights > 0).any(); ++step) {
-        const cross_spectrum::complexes left = turned(d_fraction) * std::polar(1.0, -std::arg(sum(d_fraction)));
-        const reals weights = d_weights / (1 + (step < 2 ? 0 : 1) * (left - 1).abs2() / (outlier_radians * outlier_radians));
+        const cross_spectrum::complexes left =
+            turned(d_fraction) * std::polar(1.0, -std::arg(sum(d_fraction)));
+        const reals weights = d_weights / (1 + (step < 2 ? 0 : 1) * (left - 1).abs2() /
+                                                   (outlier_radians * outlier_radians));
         const reals offsets = d_frequencies - (weights * d_frequencies).sum() / weights.sum();
         const double curvature = (weights * offsets.square()).sum();
         if (!(curvature > 1e-9 * weights.sum()))
@@ -104,7 +111,9 @@ delay_fit::delay_fit(const cross_spectrum& spectrum) : d_lag(spectrum.lag)
 
 cross_spectrum::complexes delay_fit::turned(double fraction) const
 {
-    return (d_phases + d_frequencies * fraction).unaryExpr([](double angle) { return std::polar(1.0, angle); });
+    return (d_phases + d_frequencies * fraction).unaryExpr([](double angle) {
+        return std::polar(1.0, angle);
+    });
 }
 
 double delay_fit::flatness() const

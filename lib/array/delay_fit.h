@@ -22,8 +22,8 @@ struct cross_spectrum {
     complexes cross_later = complexes::Zero(); //!< the same with y one sample on
 };
 
-//! The maximum-likelihood fit of a delay and a phase to a cross-spectrum (Knapp and Carter). It uses
-//! the strongest unbroken stretch of the band: any two tones would fit some delay.
+//! The maximum-likelihood fit of a delay and a phase to a cross-spectrum (Knapp and Carter). It
+//! uses the strongest unbroken stretch of the band: any two tones would fit some delay.
 class delay_fit
 {
 public:

@@ -99,7 +99,8 @@ lag_finding lag_search::compare(const whitened_spectrum& channel,
     const int size = static_cast<int>(channel.bins().size());
     d_cross.resize(size);
     // Conjugated, so that the forward transform gives the correlation.
-    volk_32fc_x2_multiply_conjugate_32fc(d_cross.data(), reference.bins().data(), channel.bins().data(), size);
+    volk_32fc_x2_multiply_conjugate_32fc(d_cross.data(), reference.bins().data(),
+                                         channel.bins().data(), size);
     lag_finding wide = correlate(channel.samples(), static_cast<float>(size), expected_lag);
     if (wide.outcome == verdict::as_expected)
         return wide;
@@ -201,7 +202,8 @@ bool lag_search::is_pure_delay(int lag, int expected_lag, float band_noise) cons
         const cdouble sum = band_sum(band, lag);
         if (std::norm(sum) < 4 * band_noise)
             continue;
-        const double frequency = std::remainder(2 * pi * (band + 0.5) / whitened_spectrum::bands, 2 * pi);
+        const double frequency =
+            std::remainder(2 * pi * (band + 0.5) / whitened_spectrum::bands, 2 * pi);
         for (int k = 0; k < fractions; ++k)
             coherent[k] += sum * std::polar(1.0, frequency * (k / (fractions - 1.0) - 0.5));
         magnitudes += std::abs(sum);
@@ -210,7 +212,8 @@ bool lag_search::is_pure_delay(int lag, int expected_lag, float band_noise) cons
     }
     if (magnitudes == 0) // too weak to tell by bands, so only a distant lag is safe
         return std::abs(lag - expected_lag) > whitened_spectrum::bands / 4;
-    return at_expected < 0.7 * magnitudes || std::any_of(coherent.begin(), coherent.end(), [&](cdouble sum) {
+    return at_expected < 0.7 * magnitudes ||
+           std::any_of(coherent.begin(), coherent.end(), [&](cdouble sum) {
                return std::abs(sum) + lost_to_noise > 0.96 * magnitudes;
            });
 }

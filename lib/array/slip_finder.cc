@@ -21,7 +21,8 @@ class slip_finder::state
 {
 public:
     explicit state(int n)
-        : exact(n), skews(n), d_delays(n), d_check(n), d_settled(n), d_spectra(n), d_usable(n), d_offsets(n), d_order(n)
+        : exact(n), skews(n), d_delays(n), d_check(n), d_settled(n), d_spectra(n), d_usable(n),
+          d_offsets(n), d_order(n)
     {
     }
 
@@ -143,7 +144,8 @@ private:
                 continue;
             if (references-- == 0)
                 break;
-            const lag_finding found = compare(channel, reference, std::lround(*d_offsets[reference]));
+            const lag_finding found =
+                compare(channel, reference, std::lround(*d_offsets[reference]));
             if (found.outcome == verdict::as_expected)
                 return exact[channel];
             if (found.outcome != verdict::moved)
@@ -164,7 +166,9 @@ private:
         const double delay = fit.delay() - (skews[channel] - skews[reference]);
         if (!(fit.error() < 1 && std::abs(delay - lag) < 1 + std::abs(lag) / 16.0))
             return lag;
-        return std::abs(delay - std::round(delay)) > least_fraction + 4 * fit.error() ? delay : std::round(delay);
+        return std::abs(delay - std::round(delay)) > least_fraction + 4 * fit.error()
+                   ? delay
+                   : std::round(delay);
     }
 
     lag_finding compare(int channel, int reference, int reference_offset)
@@ -186,9 +190,10 @@ private:
         double majority = 0;
         long most = 0;
         for (const auto& offset : d_offsets) {
-            const long votes = std::count_if(d_offsets.begin(), d_offsets.end(), [&](const auto& other) {
-                return offset && other && in_step(*other - *offset);
-            });
+            const long votes =
+                std::count_if(d_offsets.begin(), d_offsets.end(), [&](const auto& other) {
+                    return offset && other && in_step(*other - *offset);
+                });
             if (votes > most)
                 std::tie(most, majority) = std::pair(votes, *offset);
         }
@@ -254,7 +259,8 @@ std::vector<slip_change> find_slips(const sample_view& samples, double crossing_
         for (Eigen::Index c = 0; c < samples.rows(); ++c)
             channels[c] = samples.row(c).data() + start;
         if (finder.update(channels.data(), samples.cols() - start))
-            changes.push_back({ static_cast<std::uint64_t>(start), finder.delays(), finder.exact_delays() });
+            changes.push_back(
+                { static_cast<std::uint64_t>(start), finder.delays(), finder.exact_delays() });
     }
     return changes;
 }

@@ -16,7 +16,7 @@ constexpr double usual_misfit = 0.01; //!< of a plane wave on a real array; the 
 //! The channels' phases, and the bearings that go with them.
 struct air_solution {
     rvector phases;
-    double loss = 0;      //!< sum of log(misfit + usual_misfit): Cauchy's, so an echo has little say
+    double loss = 0; //!< sum of log(misfit + usual_misfit): Cauchy's, so an echo has little say
     double error_rad = 0; //!< of the phases, along their least certain combination
 };
 
@@ -34,7 +34,8 @@ public:
     {
         const std::vector<unit_vector>& units = d_array.units();
         const auto phases_for = [&](const unit_vector& unit) -> rvector {
-            return d_signatures.col(reference).array().arg().matrix() - wave_phases(reference, unit);
+            return d_signatures.col(reference).array().arg().matrix() -
+                   wave_phases(reference, unit);
         };
         Eigen::ArrayXf merit(units.size());
         for (std::size_t g = 0; g < units.size(); ++g) {
@@ -102,7 +103,8 @@ private:
                 const double misfit = errors.squaredNorm() / n;
                 const double weight = 1 / (1 + misfit / usual_misfit);
                 const cvector along = slope.normalized();
-                information += weight * (cmatrix::Identity(n, n) - common - along.lazyProduct(along.adjoint()));
+                information += weight * (cmatrix::Identity(n, n) - common -
+                                         along.lazyProduct(along.adjoint()));
                 pull += weight * errors;
                 found.loss += std::log(misfit + usual_misfit);
                 weights += weight;
@@ -111,9 +113,14 @@ private:
             const hermitian_eigen axes(information); // its last is the common phase
             const auto vectors = axes.vectors().leftCols(n - 1);
             const auto values = axes.values().head(n - 1).array();
-            phases += vectors.lazyProduct((vectors.adjoint().lazyProduct(pull).array() / (values + 1e-3)).matrix()).real();
+            phases +=
+                vectors
+                    .lazyProduct(
+                        (vectors.adjoint().lazyProduct(pull).array() / (values + 1e-3)).matrix())
+                    .real();
             const double freedom = weights * (n - 2) - (n - 1);
-            found.error_rad = freedom > 0.5 ? std::sqrt(squares / freedom / values.minCoeff() / n) : pi;
+            found.error_rad =
+                freedom > 0.5 ? std::sqrt(squares / freedom / values.minCoeff() / n) : pi;
         }
         found.phases = phases.array() - phases(0);
         return found;
@@ -146,7 +153,8 @@ rvector median_gains_db(const cmatrix& signatures)
     levels.rowwise() -= levels.colwise().mean();
     for (auto row : levels.rowwise())
         std::sort(row.begin(), row.end());
-    const rvector medians = (levels.col(levels.cols() / 2) + levels.col((levels.cols() - 1) / 2)) / 2;
+    const rvector medians =
+        (levels.col(levels.cols() / 2) + levels.col((levels.cols() - 1) / 2)) / 2;
     return medians.array() - medians(0);
 }
 
@@ -159,19 +167,22 @@ calibration calibrate_from_air(const cmatrix& signatures, const rvector& carrier
     constexpr double largest_error = 4 * radians_per_degree;
     constexpr double decisive_nats = 6;
     const int n = array.size();
-    if (signatures.rows() != n || (carriers_hz.size() > 0 && carriers_hz.size() != signatures.cols()))
-        refuse("the signatures are ", signatures.rows(), " by ", signatures.cols(), ", but there are ", n,
-               " antennas and ", carriers_hz.size(), " frequencies");
+    if (signatures.rows() != n ||
+        (carriers_hz.size() > 0 && carriers_hz.size() != signatures.cols()))
+        refuse("the signatures are ", signatures.rows(), " by ", signatures.cols(),
+               ", but there are ", n, " antennas and ", carriers_hz.size(), " frequencies");
     if (!array.placed())
         refuse("calibrating from the air needs the array's geometry");
     manifold waves(array, frequency_hz, rvector::Ones(n), {});
     if (waves.mirror_image(waves.units().front()))
-        refuse("a line of antennas cannot tell a slope of phase from a turn: it needs a pilot at a known bearing");
+        refuse("a line of antennas cannot tell a slope of phase from a turn: it needs a pilot at a "
+               "known bearing");
     const std::vector<Eigen::Index> kept = distinct_columns(signatures);
     const auto count = static_cast<Eigen::Index>(kept.size());
     if (count < fewest_directions)
-        refuse("emitters from ", count, " directions were heard on all channels, but it takes at least ",
-               fewest_directions, ": listen for longer, or use a pilot");
+        refuse("emitters from ", count,
+               " directions were heard on all channels, but it takes at least ", fewest_directions,
+               ": listen for longer, or use a pilot");
 
     calibration made({}, frequency_hz > 0 ? frequency_hz : array.frequency_hz());
     const cmatrix heard = signatures(Eigen::seq(0, n - 1), kept);
@@ -184,21 +195,26 @@ calibration calibrate_from_air(const cmatrix& signatures, const rvector& carrier
     for (Eigen::Index m = 0; m < std::min<Eigen::Index>(count, references); ++m)
         fit.try_reference(m, solutions);
 
-    const air_solution& best = *std::min_element(
-        solutions.begin(), solutions.end(), [](const auto& a, const auto& b) { return a.loss < b.loss; });
+    const air_solution& best =
+        *std::min_element(solutions.begin(), solutions.end(),
+                          [](const auto& a, const auto& b) { return a.loss < b.loss; });
     if (!(best.error_rad < largest_error))
         refuse("the ", count, " emitters leave the phases uncertain by ",
                std::min(180.0, std::ceil(best.error_rad / radians_per_degree)),
                " degrees: it takes more of them, from all around, and the right geometry");
-    const auto as_gains = [](const rvector& phases) -> cvector { return (cdouble(0, 1) * phases.array()).exp(); };
+    const auto as_gains = [](const rvector& phases) -> cvector {
+        return (cdouble(0, 1) * phases.array()).exp();
+    };
     for (const air_solution& other : solutions)
         if ((other.loss - best.loss) * (n - 2) / 2 < decisive_nats &&
             likeness(as_gains(other.phases), as_gains(best.phases)) < 1 - 2 * usual_misfit)
-            refuse("two sets of phases fit the ", count, " emitters alike: it takes more of them, from all around");
+            refuse("two sets of phases fit the ", count,
+                   " emitters alike: it takes more of them, from all around");
 
     const rvector gains_db = median_gains_db(heard);
     for (int c = 0; c < n; ++c)
-        made.channels.push_back({ gains_db(c), std::remainder(best.phases(c) / radians_per_degree, 360) });
+        made.channels.push_back(
+            { gains_db(c), std::remainder(best.phases(c) / radians_per_degree, 360) });
     return made;
 }
 

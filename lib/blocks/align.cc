@@ -61,7 +61,8 @@ public:
         d_input.keeper().load(known);
     }
 
-    void set_station(const std::optional<antenna_array>& array, double sample_rate, double frequency_hz) override
+    void set_station(const std::optional<antenna_array>& array, double sample_rate,
+                     double frequency_hz) override
     {
         const std::lock_guard lock(d_mutex);
         d_input.keeper().set_station(array, sample_rate, frequency_hz);
@@ -151,8 +152,7 @@ private:
 
 align::sptr align::make(int channels, const calibration& known, bool realign)
 {
-    return gnuradio::make_block_sptr<align_impl>(checked_channels(channels), known,
-                                                 realign);
+    return gnuradio::make_block_sptr<align_impl>(checked_channels(channels), known, realign);
 }
 
 } // namespace gr::subspace

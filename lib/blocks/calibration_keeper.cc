@@ -18,7 +18,8 @@ void calibration_keeper::load(const calibration& known)
     check_frequency();
 }
 
-void calibration_keeper::set_station(const std::optional<antenna_array>& array, double sample_rate, double frequency_hz)
+void calibration_keeper::set_station(const std::optional<antenna_array>& array, double sample_rate,
+                                     double frequency_hz)
 {
     d_array = array;
     d_set_frequency_hz = frequency_hz;
@@ -128,9 +129,12 @@ pmt::pmt_t calibration_keeper::finish()
             refuse("the request gives a pilot's bearing, but no array is set");
         d_capture.resize(d_channels, d_capture_length);
         const sample_view captured = d_capture.leftCols(d_captured);
-        d_current = d_pilot_array ? measure_pilots({ captured }, Eigen::RowVector2d(d_pilot_azimuth_deg, d_pilot_elevation_deg),
-                                                   *d_pilot_array, d_frequency_hz, d_sample_rate)
-                                  : calibration(measure_channels(captured), d_frequency_hz, d_sample_rate);
+        d_current =
+            d_pilot_array
+                ? measure_pilots({ captured },
+                                 Eigen::RowVector2d(d_pilot_azimuth_deg, d_pilot_elevation_deg),
+                                 *d_pilot_array, d_frequency_hz, d_sample_rate)
+                : calibration(measure_channels(captured), d_frequency_hz, d_sample_rate);
         d_current->time_s = timestamp::now().in_seconds();
         d_stale = false;
         d_changed = true;

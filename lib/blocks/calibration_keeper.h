@@ -25,7 +25,8 @@ public:
     void load(const calibration& known);
 
     //! What the user has set. The rate wins over tags; either may be unknown.
-    void set_station(const std::optional<antenna_array>& array, double sample_rate, double frequency_hz);
+    void set_station(const std::optional<antenna_array>& array, double sample_rate,
+                     double frequency_hz);
     void set_pilot(const antenna_array& array, double azimuth_deg, double elevation_deg);
     void set_capture_length(int samples);
     void set_output_file(const std::string& path, bool overwrite);

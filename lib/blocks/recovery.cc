@@ -95,7 +95,8 @@ recovery::sptr recovery::make(const antenna_array& array, const sensing_settings
     if (settings.waveforms > 0 && resolved.bands > 1)
         refuse("waveforms is ", settings.waveforms, ", but must be 0 when bands is above 1: ",
                "tune or filter to one band to get its waveforms");
-    return gnuradio::make_block_sptr<recovery_impl>(resolved.calibration.applied_to(array), resolved, settings);
+    return gnuradio::make_block_sptr<recovery_impl>(resolved.calibration.applied_to(array),
+                                                    resolved, settings);
 }
 
 } // namespace gr::subspace

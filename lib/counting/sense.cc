@@ -75,7 +75,8 @@ std::vector<decision> sense(const sample_view& samples, const sensing_settings& 
             decisions.push_back(fitters[mean.span.band].decide(mean));
         });
     }
-    const aligned_copy aligned(samples, settings.calibration.at_rate(settings.sample_rate), settings.realign);
+    const aligned_copy aligned(samples, settings.calibration.at_rate(settings.sample_rate),
+                               settings.realign);
     const std::vector<const sample*> rows = row_pointers(aligned.samples());
     for (const slip_change& change : aligned.slips()) {
         stream.push(rows.data(), stream.position(), change.sample_start - stream.position());

@@ -35,8 +35,10 @@ channel_response parse_channel_response(const input_json& entry)
 //! Each pilot lists its response in the form of the channels'.
 void parse_pilots(const input_json& pilots, calibration& parsed)
 {
-    const auto count = static_cast<Eigen::Index>(require_range("pilots", pilots.size(), 0, max_pilots));
-    const auto n = static_cast<Eigen::Index>(require_range("the number of channels", parsed.channels.size(), 2, max_channels));
+    const auto count =
+        static_cast<Eigen::Index>(require_range("pilots", pilots.size(), 0, max_pilots));
+    const auto n = static_cast<Eigen::Index>(
+        require_range("the number of channels", parsed.channels.size(), 2, max_channels));
     parsed.pilot_directions_deg.resize(count, 2);
     parsed.pilot_responses.resize(n, count);
     for (Eigen::Index m = 0; m < count; ++m) {
@@ -44,9 +46,10 @@ void parse_pilots(const input_json& pilots, calibration& parsed)
         const auto* channels = find_member(pilot, "channels", input_json::value_t::array);
         if (channels == nullptr || channels->size() != parsed.channels.size())
             refuse("pilot ", m, " must have ", n, " channels");
-        parsed.pilot_directions_deg.row(m)
-            << require_range("azimuth_deg", find_number(pilot, "azimuth_deg").value_or(unknown), -360, 360),
-            require_range("elevation_deg", find_number(pilot, "elevation_deg").value_or(0), -90, 90);
+        parsed.pilot_directions_deg.row(m) << require_range(
+            "azimuth_deg", find_number(pilot, "azimuth_deg").value_or(unknown), -360, 360),
+            require_range("elevation_deg", find_number(pilot, "elevation_deg").value_or(0), -90,
+                          90);
         for (Eigen::Index c = 0; c < n; ++c)
             parsed.pilot_responses(c, m) = checked(parse_channel_response((*channels)[c])).gain();
     }
@@ -142,14 +145,17 @@ calibration load_calibration_for(const std::string& path, int channels)
 
 calibration load_calibration(const std::string& path)
 {
-    calibration loaded = naming_file(path, [&] { return parse_calibration(read_document(whole_file(path))); });
+    calibration loaded =
+        naming_file(path, [&] { return parse_calibration(read_document(whole_file(path))); });
     loaded.origin = path;
     return loaded;
 }
 
 output_json calibration_json(const calibration& measured)
 {
-    output_json document = { { "format", calibration_format }, { "version", measured.pilot_responses.size() > 0 ? calibration_version : 1 } };
+    output_json document = { { "format", calibration_format },
+                             { "version",
+                               measured.pilot_responses.size() > 0 ? calibration_version : 1 } };
     set_if_known(document, "frequency_hz", measured.frequency_hz);
     set_if_known(document, "sample_rate", measured.sample_rate);
     if (!std::isnan(measured.time_s))
@@ -165,8 +171,9 @@ output_json calibration_json(const calibration& measured)
         output_json pilot = { { "azimuth_deg", measured.pilot_directions_deg(m, 0) },
                               { "elevation_deg", measured.pilot_directions_deg(m, 1) } };
         for (const cdouble response : measured.pilot_responses.col(m))
-            pilot["channels"].push_back({ { "gain_db", 20 * std::log10(std::abs(response)) },
-                                          { "phase_deg", std::arg(response) / radians_per_degree } });
+            pilot["channels"].push_back(
+                { { "gain_db", 20 * std::log10(std::abs(response)) },
+                  { "phase_deg", std::arg(response) / radians_per_degree } });
         document["pilots"].push_back(std::move(pilot));
     }
     return document;

@@ -64,21 +64,25 @@ recovery_result find_sources(const sample_view& samples, const antenna_array& ar
                              const search_region& region, const training_data& training,
                              bool calibrated, const calibration& known)
 {
-    const recovery_settings settings{ region, training, false, array.size(), calibrated || !known.empty() };
+    const recovery_settings settings{ region, training, false, array.size(),
+                                      calibrated || !known.empty() };
     check_search("x", samples.rows(), array, settings);
     const auto length = static_cast<double>(require_range("samples in x", samples.cols(), 1, 1e15));
     const antenna_array measured = known.applied_to(array);
     const aligned_copy corrected(samples, known, false);
     if (length < fewest_samples)
-        return recover_few_snapshots(covariance_of(corrected.samples()), length, measured, settings);
+        return recover_few_snapshots(covariance_of(corrected.samples()), length, measured,
+                                     settings);
     return recover_window(sense_window(corrected.samples()), measured, settings);
 }
 
 recovery_result find_sources_in_covariance(const cmatrix& covariance, double snapshots,
                                            const antenna_array& array, const search_region& region,
-                                           const training_data& training, bool calibrated, const calibration& known)
+                                           const training_data& training, bool calibrated,
+                                           const calibration& known)
 {
-    const recovery_settings settings{ region, training, false, array.size(), calibrated || !known.empty() };
+    const recovery_settings settings{ region, training, false, array.size(),
+                                      calibrated || !known.empty() };
     check_search("the covariance", covariance.rows(), array, settings);
     if (covariance.cols() != covariance.rows())
         refuse("the covariance is ", covariance.rows(), " by ", covariance.cols(),
@@ -91,7 +95,8 @@ recovery_result find_sources_in_covariance(const cmatrix& covariance, double sna
     for (std::size_t c = 0; c < known.channels.size(); ++c) {
         const channel_response& channel = known.channels[c];
         if (std::abs(channel.delay_samples) > 0.1) // costs under 0.1 dB of coherence
-            refuse("the calibration delays channel ", c, " by ", channel.delay_samples, " samples, which no covariance can undo: give the samples");
+            refuse("the calibration delays channel ", c, " by ", channel.delay_samples,
+                   " samples, which no covariance can undo: give the samples");
         hermitian.row(static_cast<Eigen::Index>(c)) /= channel.gain();
         hermitian.col(static_cast<Eigen::Index>(c)) /= std::conj(channel.gain());
     }

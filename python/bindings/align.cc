@@ -50,7 +50,8 @@ calibration estimate_calibration(const py::object& x, const std::optional<antenn
     if (!array && (directions.rows() != 1 || !directions.isZero(0)))
         throw py::value_error("a pilot's bearing is given, so array must be too");
     std::vector<sample_array> samples;
-    for (const py::handle capture : azimuth_deg.index() == 0 ? py::iterable(py::make_tuple(x)) : py::iterable(x))
+    for (const py::handle capture :
+         azimuth_deg.index() == 0 ? py::iterable(py::make_tuple(x)) : py::iterable(x))
         samples.emplace_back(capture, "x");
     std::vector<sample_view> captures;
     for (const sample_array& capture : samples)
@@ -90,8 +91,10 @@ void bind_calibration(py::module& module)
         .def_property_readonly(
             "sample_rate", [](const calibration& self) { return if_known(self.sample_rate); },
             "That the delays are counted at.")
-        .def_readonly("pilot_directions_deg", &calibration::pilot_directions_deg, "[pilots, 2]: where the manifold was measured.")
-        .def("applied_to", &calibration::applied_to, "array"_a, "The array with the measured manifold, for CoNo-SBL wired by hand.")
+        .def_readonly("pilot_directions_deg", &calibration::pilot_directions_deg,
+                      "[pilots, 2]: where the manifold was measured.")
+        .def("applied_to", &calibration::applied_to, "array"_a,
+             "The array with the measured manifold, for CoNo-SBL wired by hand.")
         .def_property_readonly(
             "time_s", [](const calibration& self) { return if_known(self.time_s); },
             "When it was measured, in Unix time.");
@@ -100,17 +103,21 @@ void bind_calibration(py::module& module)
                "azimuth_deg"_a = 0.0, "elevation_deg"_a = 0.0, "frequency"_a = py::none(),
                "sample_rate"_a = py::none(), "time_s"_a = py::none(),
                "Measures each channel against channel 0 from [channels, samples] of a splitter or "
-               "noise source or, if `array` is given, of a pilot at the given bearing. A list of azimuths takes a list of captures, and measures the manifold too.");
+               "noise source or, if `array` is given, of a pilot at the given bearing. A list of "
+               "azimuths takes a list of captures, and measures the manifold too.");
     module.def(
         "calibrate_from_air",
-        [](const cmatrix& signatures, const antenna_array& array, const std::optional<rvector>& carriers, std::optional<double> frequency) {
+        [](const cmatrix& signatures, const antenna_array& array,
+           const std::optional<rvector>& carriers, std::optional<double> frequency) {
             const long_call interruptible;
-            calibration made = calibrate_from_air(signatures, carriers.value_or(rvector()), array, frequency.value_or(unknown));
+            calibration made = calibrate_from_air(signatures, carriers.value_or(rvector()), array,
+                                                  frequency.value_or(unknown));
             made.time_s = timestamp::now().in_seconds();
             return made;
         },
         "signatures"_a, "array"_a, "carriers"_a = py::none(), "frequency"_a = py::none(),
-        "The channels' gains and phases from the signatures, [channels, emitters], of emitters at unknown bearings. `carriers` are their frequencies, and `frequency` the tuned one.");
+        "The channels' gains and phases from the signatures, [channels, emitters], of emitters at "
+        "unknown bearings. `carriers` are their frequencies, and `frequency` the tuned one.");
     module.def(
         "find_slips",
         [](const py::object& x) {
@@ -158,14 +165,20 @@ void bind_align(py::module& module)
              }),
              "channels"_a, "calibration"_a = py::none(), "realign"_a = true, "output_file"_a = "",
              "overwrite"_a = false, "calibration_samples"_a = 32768,
-             "`calibration` is a Calibration or its file, and `output_file` where new ones are saved.")
+             "`calibration` is a Calibration or its file, and `output_file` where new ones are "
+             "saved.")
         .def("calibrate", &align::calibrate, "Measures a calibration from the next samples.")
         .def("set_pilot", &align::set_pilot, "array"_a, "azimuth_deg"_a, "elevation_deg"_a = 0.0,
              "The calibration signal arrives from this direction, not through a splitter.")
-        .def("set_calibration", [](align& self, const py::object& known) { self.set_calibration(calibration_of(known)); }, "calibration"_a,
-             "Takes a calibration, or with None drops the present one.")
-        .def("set_array", [](align& self, const antenna_array& array) { self.set_station(array); }, "array"_a,
-             "A delay that a wave takes to cross it is then no slip.")
+        .def(
+            "set_calibration",
+            [](align& self, const py::object& known) {
+                self.set_calibration(calibration_of(known));
+            },
+            "calibration"_a, "Takes a calibration, or with None drops the present one.")
+        .def(
+            "set_array", [](align& self, const antenna_array& array) { self.set_station(array); },
+            "array"_a, "A delay that a wave takes to cross it is then no slip.")
         .def(
             "set_calibration_file",
             [](align& self, const file_path& path) { self.set_calibration_file(path); }, "path"_a,

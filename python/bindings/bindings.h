@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include <gnuradio/subspace/array/calibration.h>
 #include <gnuradio/block.h>
+#include <gnuradio/subspace/array/calibration.h>
 #include <gnuradio/subspace/failure_record.h>
 #include <gnuradio/subspace/interruption.h>
 #include <gnuradio/subspace/types.h>

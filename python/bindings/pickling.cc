@@ -55,13 +55,17 @@ void pickle_calibration()
     pickle_by<calibration>(
         [](const calibration& self) {
             std::vector<py::bytes> each(self.channels.size());
-            std::transform(self.channels.begin(), self.channels.end(), each.begin(), bytes_of<channel_response>);
-            return std::tuple(each, self.frequency_hz, self.sample_rate, self.time_s, self.pilot_directions_deg, self.pilot_responses);
+            std::transform(self.channels.begin(), self.channels.end(), each.begin(),
+                           bytes_of<channel_response>);
+            return std::tuple(each, self.frequency_hz, self.sample_rate, self.time_s,
+                              self.pilot_directions_deg, self.pilot_responses);
         },
         [](const auto& state) {
             const auto& [each, frequency_hz, sample_rate, time_s, directions, responses] = state;
-            calibration self(std::vector<channel_response>(each.size()), frequency_hz, sample_rate, time_s);
-            std::transform(each.begin(), each.end(), self.channels.begin(), plain_from<channel_response>);
+            calibration self(std::vector<channel_response>(each.size()), frequency_hz, sample_rate,
+                             time_s);
+            std::transform(each.begin(), each.end(), self.channels.begin(),
+                           plain_from<channel_response>);
             self.pilot_directions_deg = directions;
             self.pilot_responses = responses;
             return self;

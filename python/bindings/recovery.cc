@@ -145,7 +145,7 @@ void bind_recovery(py::module& module)
         [](const py::object& x, const std::optional<antenna_array>& array,
            const py::object& training, const angle_range& sector, const angle_range& elevation,
            bool calibrated, const py::object& given) {
- const calibration known = calibration_of(given);
+            const calibration known = calibration_of(given);
             const sample_array samples(as_columns(x), "x");
             const training_data learnt = training_of(training, known);
             const auto view = samples.view();
@@ -165,15 +165,16 @@ void bind_recovery(py::module& module)
         [](const cmatrix& r, double snapshots, const std::optional<antenna_array>& array,
            const angle_range& sector, const angle_range& elevation, const py::object& training,
            bool calibrated, const py::object& given) {
- const calibration known = calibration_of(given);
+            const calibration known = calibration_of(given);
             const training_data learnt = training_of(training, known);
             const long_call interruptible;
             return find_sources_in_covariance(r, snapshots, or_unplaced(array, r.rows()),
-                                              region_of(sector, elevation), learnt, calibrated, known);
+                                              region_of(sector, elevation), learnt, calibrated,
+                                              known);
         },
         "r"_a, "snapshots"_a, "array"_a = py::none(), "sector"_a = py::none(),
-        "elevation"_a = py::none(), "training"_a = py::none(), "calibrated"_a = false, "calibration"_a = py::none(),
-        "`find_sources` from the mean of x x^H over some snapshots.");
+        "elevation"_a = py::none(), "training"_a = py::none(), "calibrated"_a = false,
+        "calibration"_a = py::none(), "`find_sources` from the mean of x x^H over some snapshots.");
 
     bind_sparse(module);
     bind_recovery_blocks(module);

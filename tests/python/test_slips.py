@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 from gnuradio import subspace
 
-from signals import band, noise, tags_of, through
+from figures.trust import through_recovery
+from signals import band, delayed, noise, tags_of, through
 
 LENGTH = 1 << 15
 
@@ -148,3 +149,25 @@ def test_realignment_can_be_turned_off():
     rng = np.random.default_rng(10)
     x = received(rng, band(rng, 20_000), [0, 50]).astype(np.complex64)
     np.testing.assert_array_equal(through(subspace.align(2, realign=False), x)[0], x)
+
+
+@pytest.mark.parametrize("channels, width", [(2, 1), (2, 0.5), (4, 1), (5, 0.2)])
+@pytest.mark.parametrize("delay", [18.3, 18.5, -700.8, 5.6])
+def test_a_fractional_slip_is_undone(channels, width, delay):
+    rng = np.random.default_rng(11)
+    signal = band(rng, LENGTH, width)
+    x = 10 * np.array([delayed(signal, delay * (c == 1)) for c in range(channels)])
+    x += noise(rng, *x.shape)
+    ((_, found),) = subspace.find_slips(x)
+    assert found == pytest.approx([delay * (c == 1) for c in range(channels)], abs=0.03)
+    assert {decision.count for decision in subspace.sense(x)} == {1}
+
+
+def test_a_waves_way_across_the_array_is_no_slip():
+    rng, line = np.random.default_rng(12), subspace.Array.ula(8, 15, 10e6, metres=True)
+    signal = band(rng, 1 << 17)
+    travel = -15 * np.arange(8) * np.sin(np.radians(50)) / 299792458 * 10e6
+    x = np.array([10 * gain * delayed(signal, late) for gain, late in zip(line.steering(50), travel)])
+    results = through_recovery(x + noise(rng, *x.shape), line, bands=16, frames=8, sample_rate=10e6)
+    assert {channel.state for result in results for channel in result.channels} == {"ok"}
+    assert results[8].sources[0].azimuth_deg == pytest.approx(50, abs=0.5)

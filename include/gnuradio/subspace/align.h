@@ -40,13 +40,14 @@ public:
     //! unless `overwrite` is set.
     virtual void set_output_file(const std::string& path, bool overwrite = false) = 0;
 
-    //! Takes a calibration, or with an empty one drops the present one. Its delays follow `rx_rate`.
+    //! Takes a calibration, or with an empty one drops the present one. Its delays follow
+    //! `rx_rate`.
     virtual void set_calibration(const calibration& known) = 0;
     void set_calibration_file(const std::string& path) { set_calibration(path); }
 
     //! A delay that a wave takes to cross the array is then no slip. Tags give what is unknown.
-    virtual void set_station(const std::optional<antenna_array>& array, double sample_rate = unknown,
-                             double frequency_hz = unknown) = 0;
+    virtual void set_station(const std::optional<antenna_array>& array,
+                             double sample_rate = unknown, double frequency_hz = unknown) = 0;
 
     //! For a radio that does not tag its retunes: tags output 0 with `rx_freq`, and a change makes
     //! the calibration stale.

@@ -33,7 +33,9 @@ EXAMPLES = {
         gr-subspace locate drive.jsonl --kml fox.kml""",
     "calibrate": """
         gr-subspace calibrate splitter.sigmf-meta --out receiver.json
-        gr-subspace calibrate beacon.sigmf-meta --pilot 25 --array ula:0.5 --out receiver.json""",
+        gr-subspace calibrate beacon.sigmf-meta --pilot 25 --array ula:0.5 --out receiver.json
+        gr-subspace calibrate north east south west --pilot 0,90,180,270 --out array.json
+        gr-subspace calibrate band.sigmf-meta --from-air --array uca:0.25m --out receiver.json""",
     "sense": """
         gr-subspace sense capture.sigmf-meta --window 10ms
         gr-subspace sense ch0.cf32 ch1.cf32 ch2.cf32 ch3.cf32 --rate 2.4M --json

@@ -126,6 +126,10 @@ def bearing(text: str) -> tuple[float, float]:
     return number(azimuth), number(elevation or "0")
 
 
+def bearings(text: str) -> list[tuple[float, float]]:
+    return [bearing(part) for part in text.split(",")]
+
+
 def station(text: str) -> tuple:
     """The arguments of Station."""
     name, *place = text.split(",")

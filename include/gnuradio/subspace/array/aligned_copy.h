@@ -11,7 +11,8 @@ class aligned_copy
 {
 public:
     //! `crossing_samples` is as in `slip_finder::set_crossing`.
-    aligned_copy(const sample_view& samples, const calibration& known, bool realign, double crossing_samples = 0);
+    aligned_copy(const sample_view& samples, const calibration& known, bool realign,
+                 double crossing_samples = 0);
 
     sample_view samples() const
     {

@@ -19,7 +19,10 @@ struct channel_response {
     double delay_samples = 0;   //!< negative means early
     double coherence = unknown; //!< with channel 0 when it was measured; 1 is perfect
 
-    cdouble gain() const { return std::polar(std::pow(10, gain_db / 20), phase_deg * radians_per_degree); }
+    cdouble gain() const
+    {
+        return std::polar(std::pow(10, gain_db / 20), phase_deg * radians_per_degree);
+    }
 };
 
 //! What is known of a receiver and its antennas. With no channels it is no calibration.

@@ -56,7 +56,7 @@ struct sensing_settings {
 
     gr::subspace::calibration calibration; //!< for Align to apply; a file's name will do
     std::optional<antenna_array> array;    //!< a delay that its size can explain is no slip
-    bool realign = true;     //!< whether slipped channels are looked for
+    bool realign = true;                   //!< whether slipped channels are looked for
 
     //! A copy with `frame_len` and `hop` filled in. Throws std::invalid_argument for a bad setting.
     sensing_settings resolved(int channels) const;
