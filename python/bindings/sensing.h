@@ -55,8 +55,8 @@ auto with_sensing_settings(arguments<Before...>, arguments<After...>, Call call)
     "averaging"_a = "block", "dimension"_a = py::none(), "tolerance_db"_a = 1.0,                   \
     "remove_dc"_a = true, "noise"_a = py::none(), "false_alarm"_a = 1e-3,                          \
     "sample_rate"_a = py::none(), "frequency"_a = py::none(), "threads"_a = 1,                     \
-    "calibration"_a = py::none(), "realign"_a = true, "tune"_a = py::none(), "bandwidth"_a = py::none(),   \
-    "channel_rate"_a = py::none()
+    "calibration"_a = py::none(), "realign"_a = true, "tune"_a = py::none(),                       \
+    "bandwidth"_a = py::none(), "channel_rate"_a = py::none()
 
 //! The setters that a block takes over from Frame Subspaces.
 template <class Block, class... Options>

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include <gnuradio/subspace/bands/tuning.h>
 #include <gnuradio/subspace/array/calibration.h>
+#include <gnuradio/subspace/bands/tuning.h>
 
 #include <optional>
 #include <string>
