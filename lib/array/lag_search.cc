@@ -17,6 +17,23 @@ constexpr float significant_peak = 35;
 //! Shares of the peak's power: what counts as a rival, and where the peak's own lobe ends.
 constexpr float rival_share = 0.25F;
 constexpr float lobe_share = 0.12F;
+constexpr int beyond_side_lobes = 8; //!< lags from a fractional peak
+//! Far under a narrow signal lies only the taper's leakage, which is the same in every channel.
+constexpr float deepest_whitening = 4e-3F;
+
+//! Whether a lag has a peak of its own: over the noise, and over the side lobes of any other. A
+//! slipped channel has none at its old lag, however weak, but one that hears mostly an echo has.
+bool stands_out(const std::vector<float>& power, int place, float noise)
+{
+    constexpr int near = 4, far = 32;
+    constexpr float contrast = 16; // noise gets there at one given lag once in 10^7 times
+    if (place < far || place + far >= static_cast<int>(power.size()))
+        return false;
+    float around = 0;
+    for (int step = near; step < far; ++step)
+        around += (power[place - step] + power[place + step]) / (2 * (far - near));
+    return power[place] > contrast * std::max(noise, around);
+}
 
 //! The mean and the median magnitude about it, from a few samples and unmoved by impulses.
 std::pair<sample, float> centre_and_spread(const sample* samples, int count)
@@ -77,7 +94,7 @@ bool whitened_spectrum::compute(const sample* samples, int count, aligned_sample
     d_magnitude.resize(size);
     Eigen::Map<Eigen::ArrayXf> magnitude(d_magnitude.data(), size);
     volk_32fc_magnitude_32f(d_magnitude.data(), d_bins.data(), size);
-    magnitude += 1e-6F;
+    magnitude += deepest_whitening * std::sqrt(magnitude.square().mean());
     for (int i = 0; i < size; ++i)
         d_bins[i] *= 1 / d_magnitude[i];
 
@@ -165,7 +182,10 @@ lag_finding lag_search::correlate(int samples, float bins_used, int expected_lag
     const float strength = *peak / (bin_noise * bins_used);
     if (!(strength > significant_peak))
         return {};
-    if (std::abs(expected_lag) <= reach && d_power[expected_lag + reach] > rival_share * *peak)
+    if (std::abs(expected_lag) <= reach &&
+        (d_power[expected_lag + reach] > rival_share * *peak ||
+         (std::abs(lag - expected_lag) > beyond_side_lobes &&
+          stands_out(d_power, expected_lag + reach, bin_noise * bins_used))))
         return { verdict::as_expected, expected_lag, strength };
 
     const auto off_lobe = [&](float power) { return power < lobe_share * *peak; };

@@ -73,7 +73,7 @@ private:
             const bool changed = !first && d_check.differs_from(d_settled);
             if (!(first || changed || retry) || d_credit < search_price)
                 return false;
-            if (changed && signal_ended()) {
+            if (changed && !d_check.may_have_slipped_since(d_settled)) {
                 d_settled = d_check;
                 return false;
             }
@@ -82,13 +82,6 @@ private:
         }
         d_rest = 0;
         return true;
-    }
-
-    bool signal_ended() const
-    {
-        return !d_check.any_coherent() &&
-               std::equal(d_check.power.begin(), d_check.power.end(), d_settled.power.begin(),
-                          [](float now, float before) { return now < before / 1.5F; });
     }
 
     bool search()

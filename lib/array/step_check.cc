@@ -12,6 +12,12 @@ namespace gr::subspace {
 namespace {
 //! Noise gives about 0.04.
 constexpr float clear_coherence = 0.2F;
+constexpr double clear_growth = 1.5;
+
+double total(const std::vector<float>& values)
+{
+    return std::accumulate(values.begin(), values.end(), 0.0);
+}
 } // namespace
 
 step_check::step_check(int channels) : power(channels), coherence(channels), sharp(channels) {}
@@ -40,8 +46,21 @@ bool step_check::differs_from(const step_check& earlier) const
     for (std::size_t c = 0; c < coherence.size(); ++c)
         if (std::abs(coherence[c] - earlier.coherence[c]) > clear_coherence)
             return true;
-    return std::accumulate(power.begin(), power.end(), 0.0) >
-           1.5 * std::accumulate(earlier.power.begin(), earlier.power.end(), 0.0);
+    return total(power) > clear_growth * total(earlier.power);
+}
+
+// A slip breaks two links of the ring, or under a spur weakens them at the same power.
+bool step_check::may_have_slipped_since(const step_check& earlier) const
+{
+    const double growth = total(power) / total(earlier.power);
+    if (!any_coherent())
+        return growth > 1 / clear_growth;
+    const bool steady = std::abs(std::log(growth)) < std::log(clear_growth) / 2;
+    int suspects = 0;
+    for (std::size_t c = 0; c < coherence.size(); ++c)
+        suspects += coherence[c] < clear_coherence ||
+                    (steady && coherence[c] < earlier.coherence[c] - clear_coherence);
+    return suspects >= 2;
 }
 
 bool step_check::any_coherent() const

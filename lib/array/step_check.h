@@ -17,6 +17,10 @@ struct step_check {
 
     //! Whether the links differ from another check's by more than chance, or the power rose.
     bool differs_from(const step_check& earlier) const;
+
+    //! Whether a slip could explain that difference, and not just an emitter's start or end.
+    bool may_have_slipped_since(const step_check& earlier) const;
+
     bool any_coherent() const;
 
     std::vector<float> power;     //!< without DC

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "angular_view.h"
+#include "echo_paths.h"
 #include "trust.h"
 
 namespace gr::subspace {
@@ -32,6 +33,7 @@ public:
 
     manifold& array() { return d_array; }
     angular_view& view() { return d_view; }
+    echo_paths& echoes() { return d_echoes; }
 
 private:
     manifold d_array;
@@ -39,6 +41,7 @@ private:
     path_search d_search;
     bearing d_found;
     angular_view d_view;
+    echo_paths d_echoes;
 };
 
 //! The variance, at each antenna, of a signature with this SNR over the whole array.

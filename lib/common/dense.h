@@ -43,9 +43,9 @@ void make_unit(Vector&& vector)
 }
 
 //! 1 for vectors along each other, and 0 for orthogonal ones.
-inline double likeness(const cvector& a, const cvector& b)
+inline double likeness(matrix_in a, matrix_in b)
 {
-    return std::norm(a.dot(b)) / (a.squaredNorm() * b.squaredNorm());
+    return std::norm(a.col(0).dot(b.col(0))) / (a.squaredNorm() * b.squaredNorm());
 }
 
 //! A step of Gram-Schmidt: the columns before `column` must be orthonormal already.

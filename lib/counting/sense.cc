@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+#include "array/aligned_stretches.h"
 #include "common/require.h"
 #include "frame_stream.h"
 
@@ -75,14 +76,15 @@ std::vector<decision> sense(const sample_view& samples, const sensing_settings& 
             decisions.push_back(fitters[mean.span.band].decide(mean));
         });
     }
-    const aligned_copy aligned(samples, settings.calibration.at_rate(settings.sample_rate),
-                               settings.realign);
-    const std::vector<const sample*> rows = row_pointers(aligned.samples());
-    for (const slip_change& change : aligned.slips()) {
-        stream.push(rows.data(), stream.position(), change.sample_start - stream.position());
-        stream.set_delays(change.delays);
-    }
-    stream.push(rows.data(), stream.position(), samples.cols() - stream.position());
+    const double crossing = settings.array ? settings.array->crossing_samples(settings.sample_rate,
+                                                                              settings.frequency_hz)
+                                           : 0;
+    for_each_aligned(samples, settings.calibration.at_rate(settings.sample_rate), settings.realign,
+                     crossing,
+                     [&](const sample* const* rows, std::size_t count, const slip_change& slips) {
+                         stream.set_delays(slips.delays);
+                         stream.push(rows, 0, count);
+                     });
     stream.cut();
     for (projector_average& average : averages)
         average.finish();

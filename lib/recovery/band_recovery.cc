@@ -160,8 +160,10 @@ void band_recovery::report(std::vector<resolved_emitter>& emitters, const noise_
         result.weights.col(j) = emitter->weights;
         result.interference_rank += emitter->interferer;
     }
-    if (d_finder && !d_sources.empty())
+    if (d_finder && !d_sources.empty()) {
+        d_finder->echoes().add(model, d_finder->array(), result);
         draw_spectrum(emitters, result);
+    }
     result.sensed.span.untrusted = judge(model.sensed);
 }
 

@@ -31,6 +31,8 @@ std::vector<resolved_emitter>& separation::run(const noise_model& model, manifol
     const bool searched = array == nullptr || explain();
     d_mixing.finish(d_emitters);
     d_memory.remember(d_emitters, trained(), searched);
+    if (array != nullptr && model.heard.ghost_count > 0)
+        straighten();
     return d_emitters;
 }
 
@@ -39,6 +41,7 @@ bool separation::explain()
 {
     d_others.resize(d_array->size(), rank() - 1 + d_model->heard.ghost_count);
     d_absorbed.resize(rank());
+    d_bends.setZero(d_array->size(), rank());
     const bool followed = follow();
     if (!followed) {
         d_most_paths = max_paths;
@@ -58,8 +61,10 @@ bool separation::explain()
             d_emitters[j].way, signature, d_others, *d_array, sampling(j), d_absorbed(j));
     }
     // A geometry that the signatures speak against has no say in them.
-    if (judge_calibration(evidence.nats(), false) == distrust::phases_misfit)
+    if (judge_calibration(evidence.nats(), false) == distrust::phases_misfit) {
         d_mixing.revert();
+        d_bends.setZero();
+    }
     return !followed;
 }
 
@@ -113,7 +118,23 @@ void separation::absorb(int j)
     for (int k = 0; k < rank(); ++k)
         if (k != j)
             d_mixing.column(j) -= d_scales(k) * d_fit.leak(k < j ? k : k - 1) * d_mixing.column(k);
+    d_bends.col(j).setZero();
+    for (int k = rank() - 1; k < d_others.cols(); ++k)
+        d_bends.col(j) += d_fit.leak(k) * d_others.col(k);
+    d_bends.col(j) /= d_mixing.column(j).norm();
     make_unit(d_mixing.column(j));
+}
+
+// A signature's part along a strong ghost is in doubt. The weights null it, but the power shows it.
+void separation::straighten()
+{
+    for (int j = trained(); j < rank(); ++j) {
+        resolved_emitter& emitter = d_emitters[j];
+        emitter.signature = emitter.signature * std::sqrt(emitter.power) - d_bends.col(j);
+        emitter.power = emitter.signature.squaredNorm() / d_array->elements();
+        emitter.signature /= std::sqrt(emitter.power);
+        emitter.weights /= emitter.signature.dot(emitter.weights);
+    }
 }
 
 bool separation::overpowers(int j) const

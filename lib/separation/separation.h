@@ -9,7 +9,8 @@ namespace gr::subspace {
 //!
 //! The waveforms give the signatures as far as they can. CoNo-SBL then explains each by paths, with
 //! what the others may still leak into it as noise, and takes out the leaks that it finds. What no
-//! path explains, such as a multipath jammer, gets the columns that remain. Emitters that are known already are only refitted.
+//! path explains, such as a multipath jammer, gets the columns that remain. Emitters that are known
+//! already are only refitted.
 class separation
 {
 public:
@@ -34,6 +35,7 @@ private:
     bool two_share_their_paths() const;
     bool follow();
     void polish_jointly();
+    void straighten();
 
     const noise_model* d_model = nullptr;
     manifold* d_array = nullptr;
@@ -48,6 +50,7 @@ private:
     atoms d_joint_paths;
     std::vector<int> d_joint;
     cmatrix d_targets, d_others, d_found;
+    cmatrix d_bends; //!< [n, rank]: what the fits put down to the ghosts
     cvector d_before;
 };
 

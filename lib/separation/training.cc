@@ -10,6 +10,9 @@ namespace {
 //! The share of a trained signature that may leave the subspace before it counts as gone.
 constexpr double largest_drift = 0.03;
 
+//! Interference that has grown by more is listed again, as it would be with no training.
+constexpr double largest_rise = 5;
+
 } // namespace
 
 trained_interference::trained_interference(const training_data& training)
@@ -72,6 +75,7 @@ void noise_estimator::recognise(const trained_interference& interference, noise_
 
     const auto spare = static_cast<double>(model.signal.rows() - rank);
     d_present.resize(learnt, learnt);
+    d_columns.resize(rank, rank);
     int present = 0;
     for (Eigen::Index i = learnt - 1; i >= 0 && present < rank; --i) {
         const auto mix = d_match_eigen.vectors().col(i);
@@ -82,7 +86,17 @@ void noise_estimator::recognise(const trained_interference& interference, noise_
                                  1 / (now * model.heard.snapshots));
         // A wanted source may lie near a jammer that has stopped, but it is far weaker.
         const double drift = now * model.noise_power > 0.01 * then ? largest_drift : 0;
-        if (d_match_eigen.values()(i) < std::min(0.3, sampling + drift))
+        if (!(d_match_eigen.values()(i) < std::min(0.3, sampling + drift)))
+            continue;
+        // One may also lie among the dimensions of a jammer's echoes. So the training, through the
+        // beam G diag(snr)^-1/2 t that gives this waveform at unit power, must give about that too.
+        d_columns.col(present) = d_work.lazyProduct(mix);
+        orthonormalise(d_columns, present);
+        const double share = d_work.adjoint()
+                                 .lazyProduct(d_columns.col(present))
+                                 .cwiseAbs2()
+                                 .dot(interference.powers);
+        if (largest_rise * share > model.noise_power)
             d_present.col(present++) = mix;
     }
     if (present == 0)

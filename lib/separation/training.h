@@ -35,7 +35,7 @@ private:
 
     subspace_splitter d_splitter;
     hermitian_eigen d_match_eigen, d_power_eigen;
-    cmatrix d_work, d_inside, d_outside, d_gram, d_present;
+    cmatrix d_work, d_inside, d_outside, d_gram, d_present, d_columns;
 };
 
 } // namespace gr::subspace

@@ -12,6 +12,7 @@ from figures import bearings
 from figures.jammed import Scenario, Trial, gaussian
 from figures.separation import loss_percentiles
 from figures.trust import through_recovery
+from signals import band, delayed
 
 LINE = Array.ula(8)
 
@@ -84,3 +85,28 @@ def test_training_shows_a_source_beside_a_jammer_on_two_antennas():
     sinr = abs(np.vdot(weights, wanted)) ** 2 / np.vdot(weights, rest @ weights).real
     assert sinr > 0.9 * np.vdot(wanted, np.linalg.solve(rest, wanted)).real
     assert not find_sources(training[:, ::-1], pair, training).sources
+
+
+@pytest.mark.parametrize("delay", [12, 1000, 4000])
+def test_a_late_echo_is_a_path_of_its_source(delay):
+    random = np.random.default_rng(1)
+    sent = band(random, 4 * 8192, 0.8)
+    x = (np.outer(10 * LINE.steering(20), sent) + gaussian(random, 8, len(sent))
+         + np.outer(5 * LINE.steering(-50), np.roll(sent, delay)))
+    (source,) = through_recovery(x, LINE)[-1].sources
+    found = [(path.azimuth_deg, path.power_db) for path in source.paths]
+    np.testing.assert_allclose(found, [(20, 20), (-50, 14)], atol=0.5)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_training_on_a_jammer_with_an_echo_keeps_the_wanted_source(seed):
+    random, circle = np.random.default_rng(seed), Array.uca(5, 0.4)
+
+    def jammer():
+        sent = band(random, 5120)
+        return (np.outer(50 * circle.steering(-70), sent) + gaussian(random, 5, 5120)
+                + np.outer(25 * circle.steering(-20), delayed(sent, 0.7 + seed)))
+
+    x = jammer() + np.outer(2 * circle.steering(40), band(random, 5120, 0.2, 0.04))
+    (source,) = find_sources(x, circle, jammer()).sources
+    assert (source.azimuth_deg, source.power_db) == pytest.approx((40, 6), abs=2)

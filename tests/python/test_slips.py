@@ -91,6 +91,10 @@ IN_STEP = {
     "adjacent bands": lambda rng, n: plane_waves(
         rng, n, [band(rng, LENGTH, 0.1, centre) for centre in (-0.1, 0, 0.1)]
     ),
+    "an echo where the direct path fades": lambda rng, n: np.c_[
+        [0.2] + [1] * (n - 1), [1] + [0.2] * (n - 1)] @ np.array(echoes(rng, [0, 1000])) * 5,
+    "narrow noise of their own": lambda rng, n: 1e5 * np.array(
+        [band(rng, LENGTH, 1 / 64) for _ in range(n)]),
     "impulses": impulses,
     "impulses under a tone": lambda rng, n: impulses(rng, n) + 1e4 * mixed(rng, n, tones(rng, 1)),
 }
