@@ -7,6 +7,10 @@ namespace {
 
 void fold(const float* in, const float* taps, int length, float* out)
 {
+    // The next spectrum's new samples come from memory while this one is transformed.
+    constexpr int cache_line = 16;
+    for (int i = 0; i < length / 2; i += cache_line)
+        __builtin_prefetch(in + 2 * length + i, 0, 2);
 #pragma omp simd
     for (int i = 0; i < length; ++i)
         out[i] = in[i] * taps[i] + in[length + i] * taps[length + i];

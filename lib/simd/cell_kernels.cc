@@ -36,6 +36,26 @@ INLINED void put(float* to, int i, value x)
     store(to + 2 * run * i + run, x.im);
 }
 
+INLINED void add_energy(const cell_sums& sums, int t, int lane, floats energy)
+{
+    const unsigned row = sums.first_row + t;
+    float* const to = sums.energy + run * (sums.each_row ? row : row / rows_per_energy) + lane;
+    store(to, load(to) + energy);
+}
+
+//! A block does not fit the nearer caches, so the loops would mostly wait for their cells.
+template <int Write = 0>
+INLINED void fetch(int n, const float* cell)
+{
+    UNROLLED
+    for (int i = 0; i < n; ++i) {
+        __builtin_prefetch(cell + 2 * run * i, Write, 3);
+        __builtin_prefetch(cell + 2 * run * i + run, Write, 3);
+    }
+}
+
+INLINED void fetch_ahead(int n, const float* cell) { fetch(n, cell + 2 * run * 48); }
+
 //! The loops, for `Fixed` channels or, if that is 0, for any number.
 template <int Fixed>
 struct loops {
@@ -47,21 +67,14 @@ struct loops {
     {
     public:
         INLINED totals(const cell_sums& sums, int lane)
-            : d_sums(sums), d_covariance(sums.covariance ? sums.covariance + lane : nullptr),
-              d_lane(lane)
+            : d_sums(sums), d_covariance(sums.covariance + lane), d_lane(lane)
         {
         }
 
         INLINED void add(int n, const cell& r, int t)
         {
-            if (d_sums.energy) {
-                const int row = d_sums.first_row + t;
-                float* const to =
-                    d_sums.energy + run * (d_sums.each_row ? row : row / rows_per_energy) + d_lane;
-                store(to, load(to) + energy(n, r));
-            }
-            if (!d_covariance)
-                return;
+            if (d_sums.energy)
+                add_energy(d_sums, t, d_lane, energy(n, r));
             UNROLLED
             for (int i = 0; i < n; ++i) {
                 add_to(i * n + i, r[i].re, r[i].re, r[i].im, r[i].im);
@@ -75,8 +88,6 @@ struct loops {
 
         INLINED void finish()
         {
-            if (!d_covariance)
-                return;
 #pragma GCC unroll 64
             for (int k = 0; k < Fixed * Fixed; ++k)
                 store(d_covariance + run * k, load(d_covariance + run * k) + d_held[k]);
@@ -138,11 +149,13 @@ struct loops {
     }
 
     static void whiten(int any, const float* spectra, std::ptrdiff_t stride, int count,
-                       const float* triangle, float* cells, const cell_sums& sums)
+                       const float* triangle, float* cells, const float* next_cells,
+                       const cell_sums& sums)
     {
         const int n = Fixed > 0 ? Fixed : any;
         for (int lane = 0; lane < run; lane += lanes<float>)
             for (int t = 0; t < count; ++t) {
+                fetch<1>(n, next_cells + 2 * run * n * t);
                 cell x;
                 UNROLLED
                 for (int i = 0; i < n; ++i) {
@@ -187,12 +200,33 @@ struct loops {
         }
     }
 
+    //! `moments` with no covariance.
+    static void energies(int any, const float* cells, int count, const cell_nulls& nulls,
+                         const cell_sums& sums)
+    {
+        const int n = Fixed > 0 ? Fixed : any;
+        const cell_nulls unscaled{ nulls.vectors, nulls.count, nullptr };
+        for (int t = 0; t < count; ++t, cells += 2 * run * n) {
+            fetch_ahead(n, cells);
+            for (int lane = 0; lane < run; lane += lanes<float>) {
+                cell r;
+                read(n, cells + lane, r);
+                const floats divisor =
+                    nulls.leak ? 1 + load(nulls.leak + lane) * energy(n, r) : floats{} + 1;
+                apply(n, unscaled, lane, r);
+                add_energy(sums, t, lane, energy(n, r) / divisor);
+            }
+        }
+    }
+
     static void moments(int any, const float* cells, int count, const cell_nulls& nulls,
                         const cell_sums& sums)
     {
         // The nulls and the sums each need most of the registers, so they take turns.
         constexpr int turn = Fixed > 0 ? 16 : 2;
         const int n = Fixed > 0 ? Fixed : any;
+        if (!sums.covariance)
+            return energies(n, cells, count, nulls, sums);
         const bool plain = nulls.count == 0 && !nulls.leak;
         alignas(64) float nulled[turn * 2 * run * room];
         for (int first = 0; first < count; first += plain ? count : turn) {
@@ -224,6 +258,7 @@ struct loops {
         const int n = Fixed > 0 ? Fixed : any;
         for (int t = 0; t < count; ++t, cells += 2 * run * n)
             for (int lane = 0; lane < run; lane += lanes<float>) {
+                fetch_ahead(n, cells);
                 cell u;
                 read(n, cells + lane, u);
                 use(t, lane, dot(n, w + lane, u));
@@ -254,6 +289,7 @@ struct loops {
             floats power = load(sums.power + lane);
             floats peak = load(sums.peak + lane);
             for (int t = 0; t < count; ++t) {
+                fetch_ahead(n, cells + 2 * run * n * t);
                 cell u;
                 read(n, cells + 2 * run * n * t + lane, u);
                 const value y = dot(n, w + lane, u);

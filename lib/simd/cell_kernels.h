@@ -38,9 +38,10 @@ struct beam_sums {
 
 struct cell_kernels {
     //! cells[t] = triangle x[t], where channel i of x[t] is 16 interleaved complex numbers at
-    //! spectra + (t n + i) stride.
+    //! spectra + (t n + i) stride. It fetches `next_cells` for the call that follows.
     void (*whiten)(int n, const float* spectra, std::ptrdiff_t stride, int count,
-                   const float* triangle, float* cells, const cell_sums& sums);
+                   const float* triangle, float* cells, const float* next_cells,
+                   const cell_sums& sums);
 
     //! cells[t] <- triangle cells[t]
     void (*transform)(int n, float* cells, int count, const float* triangle);

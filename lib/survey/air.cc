@@ -137,8 +137,12 @@ period air::gather_nulls(int group, const box& area, const viewpoint& view)
             const lanes same =
                 (dot(theirs.signature.data(), view.signature, plane.channels).norm() > twin)
                     .cast<float>();
+            const bool apart = view.self && !view.self->core.meets(known->core);
             d_nulls.clear_of_twins *=
-                1 - counted * same * (theirs.power > view.power).cast<float>();
+                1 - counted * same *
+                        (theirs.power > view.power)
+                            .cast<float>()
+                            .max(apart ? mask_of(known->core, group) : lanes::Zero());
             counted *= 1 - same;
         }
         d_nulls.add(theirs.signature.data(),

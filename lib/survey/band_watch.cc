@@ -2,6 +2,7 @@
 #include "band_watch.h"
 
 #include "growth.h"
+#include "untangling.h"
 
 #include <gnuradio/subspace/interruption.h>
 
@@ -28,8 +29,12 @@ void band_watch::analyse(period block, bool last)
 {
     d_air.window = { d_air.block.empty() ? block.begin : d_air.block.begin, block.end };
     d_air.block = block;
+    d_last_block = last;
+    const std::vector<box> postponed = std::exchange(d_postponed, {});
     follow_known();
     explain_residual();
+    for (const box& area : postponed)
+        try_seed(area);
     settle();
     for (const faint_signal& signal : d_faint.add(d_air, last))
         add_faint(signal);
@@ -43,7 +48,7 @@ void band_watch::follow_known()
             known->reported || (known->kind != role::transmission && known->state.over);
         const bool lingers =
             known->kind == role::transmission && known->rows.size() > grid::slice_rows / 2;
-        return known->gone ||
+        return known->gone || known->postponed ||
                (done && known->rows.end + (lingers ? d_faint.memory() : 0) < d_air.window.begin);
     };
     auto& tracks = d_air.tracks;
@@ -57,7 +62,29 @@ void band_watch::follow_known()
     for (const auto& known : tracks)
         if (!known->state.over)
             follow(d_air, *known);
+    for (const auto& known : tracks)
+        if (!known->state.over && known->kind == role::transmission && !known->heard_alone)
+            separate(*known);
     d_residual.begin();
+}
+
+// A track that has been overlapped all its life has its signature refined, less often as that
+// becomes good. If the other has ended in this block, its beam may have mistaken this one for it.
+void band_watch::separate(track& known)
+{
+    constexpr double good_enough = 3000;
+    const row blocks = d_air.block.begin / d_air.plane.block_rows;
+    const row age = (d_air.block.begin - known.rows.begin) / d_air.plane.block_rows;
+    if ((known.separation > good_enough || age > 16) && blocks % 8 != 0)
+        return;
+    for (track* other : d_air.meeting({ known.core, d_air.block }, &known))
+        if (other->kind == role::transmission && other->core.meets(known.core) &&
+            (other->heard_alone || other->rows.begin < known.rows.begin ||
+             (other->rows.begin == known.rows.begin && other->level() >= known.level())) &&
+            untangle(d_air, known, *other, d_air.block))
+            for (track* each : { &known, other })
+                if (!each->resumed.over)
+                    follow(d_air, *each);
 }
 
 void band_watch::explain_residual()
@@ -77,11 +104,7 @@ void band_watch::explain_residual()
             check_interruption();
             tried = true;
             const box area{ tile.area.bins, tile.area.rows & d_air.block };
-            auto [found, looked_at] = grow(d_air, area);
-            if (found)
-                place(*add(std::move(found)));
-            else
-                d_residual.dismiss(looked_at);
+            try_seed(area);
             // What a track has not explained in its own seed, a second one would not either.
             if (d_residual.still_stands(
                     { tile.area, std::max(tile.limit, 1 + 0.9 * tile.excess), 0 }))
@@ -92,11 +115,35 @@ void band_watch::explain_residual()
     }
 }
 
+void band_watch::try_seed(const box& area)
+{
+    auto [found, looked_at] = grow(d_air, area);
+    if (!found) {
+        d_residual.raise_floor(area);
+        d_residual.dismiss(looked_at);
+    } else if (found->is_brief() && found->rows.end + 2 >= d_air.block.end && !d_last_block) {
+        // It is nulled for now. The next block will show whether it is a pulse or a beginning.
+        d_postponed.push_back(area);
+        track& young = *add(std::move(found));
+        young.kind = role::skirt;
+        young.postponed = true;
+        refresh(young);
+        d_residual.dismiss(looked_at);
+        for (track* other : d_air.meeting(looked_at, &young))
+            other->disturbed = true;
+    } else {
+        place(*add(std::move(found)));
+    }
+}
+
 track* band_watch::add(std::unique_ptr<track> found)
 {
     track& young = *d_air.tracks.emplace_back(std::move(found));
     young.settled_from = d_air.block.end + d_air.plane.block_rows;
-    if (in_one_channel(young))
+    // In the outermost bins the band's two ends meet, and mix their signatures.
+    constexpr int seam = 2;
+    if (young.core.end <= seam || young.core.begin >= d_air.plane.bins - seam ||
+        in_one_channel(young))
         young.kind = role::receiver;
     d_air.index(young);
     return &young;
@@ -152,9 +199,11 @@ void band_watch::place(track& young)
         return;
     }
     if (relation == kin::skirt) {
-        const bool lasts = !young.state.over && !host->state.over &&
-                           young.rows.size() > d_air.plane.block_rows / 2 &&
-                           young.reach.gap_to(host->reach) < group_bins;
+        const bool lasts =
+            !young.is_brief() && !host->reported && young.reach.gap_to(host->reach) < group_bins &&
+            2 * (young.rows & host->rows & d_air.block).size() > (host->rows & d_air.block).size();
+        if (young.fresh)
+            d_residual.dismiss({ young.core, young.rows });
         young.kind = role::skirt;
         young.state.over = true;
         if (lasts) {
@@ -183,11 +232,13 @@ void band_watch::meet_neighbours(track& young)
             young.total_power(other->core) * 30 < other->total_power(other->core))
             continue;
         other->disturbed = true;
-        const bool unsure = std::max(other->settled_from, other->fading_until) > d_air.block.begin;
-        if (unsure && untangle(d_air, young, *other)) {
+        if (other->fading_until > d_air.block.begin)
+            other->heard_alone = false;
+        if (untangle(d_air, young, *other, d_air.window)) {
             young.disturbed = true;
             for (track* each : { &young, other })
-                learn(d_air, *each, each->rows & d_air.window, false);
+                if (each->fresh)
+                    learn(d_air, *each, each->rows & d_air.window, false);
             refresh(*other);
         }
     }

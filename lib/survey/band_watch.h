@@ -30,7 +30,9 @@ public:
 
 private:
     void follow_known();
+    void separate(track& known);
     void explain_residual();
+    void try_seed(const box& area);
     track* add(std::unique_ptr<track> found);
     void place(track& young);
     void meet_neighbours(track& young);
@@ -43,6 +45,8 @@ private:
     const noise_floor& d_noise;
     residual_map d_residual;
     faint_search d_faint;
+    std::vector<box> d_postponed; //!< seeds of what began too near the end of the last block
+    bool d_last_block = false;
     std::uint64_t d_crowded_blocks = 0;
 };
 

@@ -104,7 +104,9 @@ void cell_store::fill_slice(row first, const sample* const* channels,
         for (int group = 0; group < d_grid.groups(); ++group)
             cell_loops().whiten(n, reinterpret_cast<const float*>(&spectra[bins_of(group).begin]),
                                 2 * stride, batch_rows, floats(&whitener[group * triangle]),
-                                cells_at(group, first + done), sums_at(group, first + done));
+                                cells_at(group, first + done),
+                                cells_at((group + 1) % d_grid.groups(), first + done),
+                                sums_at(group, first + done));
     }
 }
 

@@ -23,7 +23,9 @@ occupied_band band_of(const track& known, const grid& plane)
         middle_of(known.quantiles(&track_group::energy, centre_share, 1 - centre_share)),
         std::sqrt(std::max(blurred * blurred - window_width * window_width, 1.0)), 0
     };
-    if (known.fine.segments() > 0 && blurred < fine_spectrum::most_bins - 4) {
+    constexpr double clear_level = 3; // under which noise hides the flanks of a fine spectrum
+    if (known.fine.segments() > 0 && (known.level() > clear_level || known.is_tone()) &&
+        blurred < std::min(known.core.size() + 3.5, fine_spectrum::most_bins - 4.0)) {
         constexpr double line_width = 0.2;
         const bool tone = known.is_tone();
         found.middle = tone ? known.fine.peak() - 0.5
@@ -39,6 +41,23 @@ occupied_band band_of(const track& known, const grid& plane)
     const double rows = std::max(known.measured_rows, 1.0);
     found.snr = std::max(energy, 1e-3) / (rows * plane.channels * found.width);
     return found;
+}
+
+double distance_between(cvector a, cvector b, const cmatrix& a_hidden, const cmatrix& b_hidden)
+{
+    const auto n = static_cast<int>(a.size());
+    cmatrix basis(n, a_hidden.cols() + b_hidden.cols());
+    int count = 0;
+    for (const cmatrix* hidden : { &a_hidden, &b_hidden })
+        for (int k = 0; k < hidden->cols() && count + 2 < n; ++k) {
+            basis.col(count) = hidden->col(k).normalized();
+            remove_parts(&basis(0, count), basis, count, n);
+            if (basis.col(count).squaredNorm() > 0.1)
+                make_unit(basis.col(count++));
+        }
+    remove_parts(a.data(), basis, count, n);
+    remove_parts(b.data(), basis, count, n);
+    return 1 - std::norm(a.dot(b)) / (a.squaredNorm() * b.squaredNorm());
 }
 
 // A tile shows the signature b only through its nulls Z, as Z v. The best b makes
@@ -67,7 +86,10 @@ common_signature::common_signature(const track& known)
     eigen.compute(sums.visible);
     const rvector seen = eigen.values() / eigen.values()[0];
     const Eigen::Index count = (seen.array() < hardly_seen).count();
-    const rvector doubt = (own_weight / (own_weight + seen.tail(count).array().max(0))).sqrt();
+    constexpr double most_doubt = 0.5;
+    const double by_waveforms = std::min(most_doubt, 2 / std::sqrt(known.separation + 1));
+    const rvector doubt = (known.heard_alone ? 0.03 : by_waveforms) *
+                          (own_weight / (own_weight + seen.tail(count).array().max(0))).sqrt();
     hidden = eigen.vectors().rightCols(count) * doubt.asDiagonal();
 }
 

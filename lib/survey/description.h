@@ -16,6 +16,9 @@ struct occupied_band {
 
 occupied_band band_of(const track& known, const grid& plane);
 
+//! 1 - cos^2 between two signatures, outside the directions in which either is unknown.
+double distance_between(cvector a, cvector b, const cmatrix& a_hidden, const cmatrix& b_hidden);
+
 //! The one signature that lies in the subspaces of all of a track's tiles.
 struct common_signature {
     explicit common_signature(const track& known);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "emitter_book.h"
 
-#include "common/dense.h"
+#include "description.h"
 
 #include <algorithm>
 
@@ -18,24 +18,6 @@ double place_of(const transmission& heard)
 double power_db(const transmission& heard)
 {
     return heard.snr_db + 10 * std::log10(heard.bandwidth_hz);
-}
-
-//! 1 - cos^2 between two signatures, outside the directions in which either is unknown.
-double distance_between(cvector a, cvector b, const cmatrix& a_hidden, const cmatrix& b_hidden)
-{
-    const auto n = static_cast<int>(a.size());
-    cmatrix basis(n, a_hidden.cols() + b_hidden.cols());
-    int count = 0;
-    for (const cmatrix* hidden : { &a_hidden, &b_hidden })
-        for (int k = 0; k < hidden->cols() && count + 2 < n; ++k) {
-            basis.col(count) = hidden->col(k).normalized();
-            remove_parts(&basis(0, count), basis, count, n);
-            if (basis.col(count).squaredNorm() > 0.1)
-                make_unit(basis.col(count++));
-        }
-    remove_parts(a.data(), basis, count, n);
-    remove_parts(b.data(), basis, count, n);
-    return 1 - std::norm(a.dot(b)) / (a.squaredNorm() * b.squaredNorm());
 }
 
 } // namespace
@@ -76,11 +58,10 @@ double emitter_book::mismatch(const entry& known, const transmission& heard,
         return HUGE_VAL;
     if (!same_channel) {
         const bool brief =
-            latest.duration_s() < longest_dwell_s && latest.state == transmission_state::closed;
+            latest.duration_s() < longest_dwell_s && known.sightings.back().doubt.ended;
         const double lengths = heard.duration_s() / latest.duration_s();
-        const bool hops =
-            std::abs(seconds_since(latest)) < handover_s ||
-            (brief && lengths < 4 && (lengths > 0.25 || heard.state != transmission_state::closed));
+        const bool hops = std::abs(seconds_since(latest)) < handover_s ||
+                          (brief && lengths < 4 && (lengths > 0.25 || !doubt.ended));
         if (!hops || std::abs(power_db(near) - power_db(heard)) > 6)
             return HUGE_VAL;
     }
@@ -115,13 +96,16 @@ void emitter_book::assign(transmission& heard, const signature_doubt& doubt, dou
     heard.emitter = best->id;
 }
 
-void emitter_book::extend(std::uint64_t emitter, std::uint64_t id, std::uint64_t sample_count)
+void emitter_book::extend(std::uint64_t emitter, std::uint64_t id, std::uint64_t sample_count,
+                          bool ended)
 {
     if (d_by_id.count(emitter) == 0)
         return;
     for (sighting& each : d_by_id[emitter]->sightings)
-        if (each.heard.id == id)
+        if (each.heard.id == id) {
             each.heard.sample_count = sample_count;
+            each.doubt.ended = ended;
+        }
 }
 
 void emitter_book::update(const transmission& heard, const signature_doubt& doubt)

@@ -13,6 +13,7 @@ struct signature_doubt {
     double error = 0; //!< as a share of its power
     cmatrix hidden;   //!< directions in which it is unknown
     bool fading = false;
+    bool ended = false; //!< though it may not be closed yet
 };
 
 //! Groups transmissions by their transmitters. One transmitter has one signature and one kind of
@@ -27,7 +28,7 @@ public:
     //! Takes note of an assigned transmission's later figures.
     void update(const transmission& heard, const signature_doubt& doubt);
     //! Of its length alone.
-    void extend(std::uint64_t emitter, std::uint64_t id, std::uint64_t sample_count);
+    void extend(std::uint64_t emitter, std::uint64_t id, std::uint64_t sample_count, bool ended);
 
     std::vector<emitter_summary> summaries() const;
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 //! \file
 //! The plane of time and frequency. A row is one spectrum of the filter bank, a cell one bin of a

@@ -95,13 +95,13 @@ private:
     double evidence(const stripe& here) const
     {
         constexpr double off_beam_penalty = 3;
+        constexpr double faintest = 0.4; // power that is followed out along the skirts
         const double snapshots = snapshots_in(d_width, length());
         const double chance = 3 * std::sqrt(d_air.plane.channels / snapshots) + 3 * here.leakage;
         const double foreign =
             here.off_beam - 1.5 * d_impurity * std::max(here.power, 0.0) - chance;
         const double power = here.power - here.leakage - off_beam_penalty * std::max(foreign, 0.0);
-        const double sought =
-            std::min(d_level * here.gain, std::max(0.3, 5 / std::sqrt(snapshots))) + 1e-6;
+        const double sought = std::min(d_level * here.gain, faintest) + 1e-6;
         return snapshots * ((1 + power) * sought / (1 + sought) - std::log1p(sought));
     }
 
@@ -131,7 +131,7 @@ private:
             // A gap may be a tenth as wide as the signal so far.
             const double gap_stripes = 2.5 / d_width + std::abs(bin - d_start) / (10.0 * d_width);
             doubt = std::max(0.0, doubt - std::max(evidence(here), -give_up / gap_stripes));
-            if (here.gain > 0.1) {
+            if (here.gain > 0.1 && !d_track.is_brief()) {
                 const double power = std::max(here.power, 0.0) / here.gain + 1;
                 if (lowest * valley_depth < highest && power > valley_rise * lowest)
                     return direction * (last - lowest_at) < 0 ? last : lowest_at;
@@ -190,6 +190,26 @@ void complete_signature(air& heard, track& growing, box area)
     }
 }
 
+// A sweep leaves any box by its corners. Twice the time then shows more bins, at the same power.
+void follow_sweep(air& heard, track& grown)
+{
+    constexpr int narrowest = 12;
+    while (grown.core.size() > narrowest &&
+           2 * grown.core.size() < heard.plane.bins + heard.plane.bins / 2 &&
+           grown.rows.size() < 2 * heard.plane.pause()) {
+        track longer = grown;
+        longer.rows = grown.rows.widened(grown.rows.size()) & heard.window;
+        bin_march(heard, longer).run();
+        if (longer.core.size() < 1.2 * grown.core.size() ||
+            longer.total_power() < 0.55 * grown.total_power() || !trace(heard, longer, grown.rows))
+            return;
+        bin_march(heard, longer).run();
+        if (longer.core.size() < 1.2 * grown.core.size())
+            return;
+        grown = std::move(longer);
+    }
+}
+
 bool stands_out(air& heard, const track& grown)
 {
     // A strong signal needs few snapshots to prove itself.
@@ -217,7 +237,7 @@ bool has_dimension(const rvector& eigenvalues, double snapshots)
 
 grown_track grow(air& heard, const box& tile)
 {
-    constexpr int most_rounds = 32; // a slow sweep grows by a little in each
+    constexpr int most_rounds = 8;
     const hermitian_eigen eigen(residual_covariance(heard, tile));
     const double power = eigen.values()[0] - 1;
     if (!(power > 0))
@@ -233,12 +253,16 @@ grown_track grow(air& heard, const box& tile)
             break;
         if (!trace(heard, *grown, tile.rows))
             return { nullptr, tile };
-        if (round > 0 && grown->rows == before.rows)
+        if (grown->rows == before.rows || (grown->is_brief() && grown->rows.end == heard.block.end))
             break;
     }
+    follow_sweep(heard, *grown);
     const box area{ grown->core, grown->rows };
     if (!stands_out(heard, *grown))
         return { nullptr, area };
+    // The bank spreads each bin over its neighbours, even where another signal hides that.
+    constexpr int spread_bins = 3;
+    grown->set_reach((grown->reach | grown->core.widened(spread_bins)) & heard.plane.all_bins());
     learn(heard, *grown, grown->rows, false);
     return { std::move(grown), area };
 }

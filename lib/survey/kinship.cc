@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "kinship.h"
 
+#include "description.h"
 #include "waveform_tests.h"
 
 namespace gr::subspace::tiles {
@@ -13,7 +14,13 @@ double allowed_distance(const air& heard, const track& a, const track& b, double
 {
     constexpr double change_per_bin = 1e-4;
     const bool fading = std::max(a.fading_until, b.fading_until) > heard.block.begin;
-    return base + change_per_bin * std::max(a.core.gap_to(b.core), 0) +
+    // Echoes turn a wide signal's signature as much beyond its edge as within it.
+    const int gap = std::max(a.core.gap_to(b.core), 0);
+    const int edge = b.core.nearest(a.core.middle());
+    const int within =
+        b.core.nearest(edge + (edge < a.core.middle() ? -1 : 1) * (gap + a.core.size() / 2));
+    const double turning = 1 - std::norm(b.signature_at(edge).dot(b.signature_at(within)));
+    return base + change_per_bin * gap + (a.core.meets(b.core) ? 0 : 2 * turning) +
            3 * (a.signature_error() + b.signature_error()) + (fading ? 0.6 : 0);
 }
 
@@ -22,11 +29,19 @@ bool continues(air& heard, const track& young, const track& host)
     const int narrower = std::min(young.core.size(), host.core.size());
     const int wider = std::max(young.core.size(), host.core.size());
     const int gap = young.core.gap_to(host.core);
+    if (young.is_brief() && host.is_brief() && young.rows.meets(host.rows))
+        return true;
     if (2 * (young.core & host.core).size() > narrower) {
+        if (host.is_tone() && young.total_power() > 10 * host.total_power())
+            return false; // a spur may have any signature
         // Frequency modulation changes the width and keeps the power. A pulse does neither.
         const bool brief = std::min(young.rows.size(), host.rows.size()) < heard.plane.pause() / 2;
-        return wider <= 4 * narrower ||
-               (!brief && within(young.total_power(), host.total_power(), 4));
+        const track& narrow = young.core.size() == narrower ? young : host;
+        const track& wide = &narrow == &young ? host : young;
+        const bool blends_in = narrow.level() < 2 * wide.power_at(wide.strongest_bin()) &&
+                               narrow.level() > wide.level() / 4;
+        return wider <= (brief ? 2 : 4) * narrower + 2 ||
+               (!brief && (blends_in || within(young.total_power(), host.total_power(), 4)));
     }
     const period both = young.rows & host.rows;
     const bool concurrent = 2 * both.size() > std::min(young.rows.size(), host.rows.size());
@@ -37,8 +52,8 @@ bool continues(air& heard, const track& young, const track& host)
         within(young.level(), host.level(), 10))
         return true;
     const bool start_together = std::abs(young.rows.begin - host.rows.begin) <= 4;
-    if (gap <= 4 * group_bins && start_together && is_line(heard, young) && is_line(heard, host))
-        return true; // the lines of a periodic signal
+    if (gap <= 4 * group_bins && start_together && beat_steadily(heard, young, host))
+        return true;
     if (gap > wider + 3 * group_bins ||
         !within(young.total_power(), host.total_power(), 10 * wider))
         return false;
@@ -47,14 +62,14 @@ bool continues(air& heard, const track& young, const track& host)
 }
 
 //! The mean power along a signature in some bins, or 0 if they lie outside the band.
-double power_along(air& heard, const track& self, band bins, period rows)
+double power_along(air& heard, const track& self, const track& host, band bins, period rows)
 {
     const box area{ bins & heard.plane.all_bins(), rows };
     if (area.bins.empty() || rows.empty())
         return 0;
     lane_vector signature(heard.plane.channels);
     fill(signature.data(), self.signature_at(bins.middle()));
-    const viewpoint view{ &self, nullptr, signature.data(), lanes::Constant(1e30F), 0 };
+    const viewpoint view{ &self, &host, signature.data(), lanes::Constant(1e30F), 0 };
     double sum = 0;
     for (int g = groups_of(area.bins).begin; g < groups_of(area.bins).end; ++g)
         sum +=
@@ -78,7 +93,8 @@ bool is_skirt(air& heard, const track& young, const track& host)
                             : band{ young.core.begin, young.core.begin + edge_width };
     const double bound =
         margin * host.total_power() * (3 + host.core.size()) / (10 * furthest * furthest);
-    if (young.level() * 3 > host.power_at(host.strongest_bin()) ||
+    if (young.total_power() * 3 > host.total_power() ||
+        young.level() * 3 > host.power_at(host.strongest_bin()) ||
         young.total_power(edge) / edge_width > bound)
         return false;
     if (young.faint || young.core.meets(host.core))
@@ -89,10 +105,11 @@ bool is_skirt(air& heard, const track& young, const track& host)
     const band between = above ? band{ host.core.end, young.core.begin - 1 }
                                : band{ young.core.end + 1, host.core.begin };
     const auto twice = static_cast<int>(2 * centre);
-    return power_along(heard, young, young.core.widened(2 * width + 1) & between, rows) *
+    return power_along(heard, young, host, young.core.widened(2 * width + 1) & between, rows) *
                    standing_out >
                young.level() ||
-           power_along(heard, young, { twice - young.core.end, twice - young.core.begin }, rows) *
+           power_along(heard, young, host, { twice - young.core.end, twice - young.core.begin },
+                       rows) *
                    standing_out >
                young.level();
 }
@@ -110,6 +127,16 @@ kin relation_by_signature(air& heard, const track& young, const track& host)
         1 - std::norm(
                 young.signature_at(host.core.middle()).dot(host.signature_at(young.core.middle())));
     const double widest = allowed_distance(heard, young, host, skirt_signature);
+    // A host that has been overlapped all its life shows its whole signature once it is alone.
+    if (!host.heard_alone && !host.fresh && young.fresh && young.core.meets(host.core) &&
+        !host.reported && !young.is_brief()) {
+        const common_signature known(host);
+        if (known.hidden.cols() > 0 &&
+            distance_between(young.signature_at(host.core.middle()), known.vector, known.hidden,
+                             {}) < allowed_distance(heard, young, host, same_signature) &&
+            replaces(heard, young, host) && continues(heard, young, host))
+            return kin::same;
+    }
     if (plain > widest && heard.meeting({ young.core, young.rows }, &young).empty())
         return kin::none;
     const double distance = std::min(plain, signature_distance(heard, young, host));
@@ -117,12 +144,14 @@ kin relation_by_signature(air& heard, const track& young, const track& host)
         return kin::none;
 
     // Only the analysis can make a signature jump just where a block begins.
-    const bool at_seam =
-        young.rows.begin % heard.plane.block_rows <= 4 && young.core.meets(host.core);
+    const bool at_seam = young.rows.begin % heard.plane.block_rows <= 4;
     const bool same = distance <= allowed_distance(heard, young, host, same_signature) ||
-                      (at_seam && replaces(heard, young, host));
-    const bool during = host.rows.widened(pause).holds(young.rows.begin) || young.faint;
-    if (during && is_skirt(heard, young, host))
+                      ((at_seam || !host.heard_alone) && young.core.meets(host.core) &&
+                       replaces(heard, young, host));
+    const period around = heard.nulled_rows(host).widened(host.is_brief() ? 0 : pause);
+    const bool during = young.faint || ((young.rows & around) == young.rows &&
+                                        (young.is_brief() || !host.is_brief()));
+    if (during && !(same && host.is_brief() && young.is_brief()) && is_skirt(heard, young, host))
         return kin::skirt;
     return same && !host.reported && host.kind == young.kind && continues(heard, young, host)
                ? kin::same
@@ -178,6 +207,12 @@ relative find_relative(air& heard, const track& young)
 void join(air& heard, track& whole, track& part)
 {
     whole.take_bins(part);
+    if (!whole.heard_alone && !whole.fresh && part.fresh && whole.core.size() <= group_bins &&
+        heard.meeting({ part.core, part.rows }, &part).size() <= 2 &&
+        replaces(heard, part, whole)) {
+        whole.set_signature(whole.reach, part.signature_at(whole.strongest_bin()));
+        whole.forget_sums();
+    }
     if (part.rows.end > whole.rows.end || (whole.state.over && !part.state.over)) {
         const row from = std::max({ part.rows.begin, whole.rows.end - 1, heard.window.begin });
         whole.resumed = { true, false, 0, from, from + 1, 0 };

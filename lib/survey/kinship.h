@@ -26,8 +26,4 @@ relative find_relative(air& heard, const track& young);
 //! Makes `part` a part of `whole`, and marks it as gone.
 void join(air& heard, track& whole, track& part);
 
-//! Two signals that began together show only the plane of their signatures. This finds the
-//! signatures in it from their waveforms. False if they need no help, or the waveforms give none.
-bool untangle(air& heard, track& a, track& b);
-
 } // namespace gr::subspace::tiles

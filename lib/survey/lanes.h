@@ -20,15 +20,18 @@ struct complex_lanes {
     lanes re = lanes::Zero();
     lanes im = lanes::Zero();
 
-    lanes norm() const { return re.square() + im.square(); }
-    complex_lanes conj() const { return { re, -im }; }
-    complex_lanes operator*(const lanes& scale) const { return { re * scale, im * scale }; }
-    complex_lanes operator*(const complex_lanes& b) const
+    EIGEN_ALWAYS_INLINE lanes norm() const { return re.square() + im.square(); }
+    EIGEN_ALWAYS_INLINE complex_lanes conj() const { return { re, -im }; }
+    EIGEN_ALWAYS_INLINE complex_lanes operator*(const lanes& scale) const
+    {
+        return { re * scale, im * scale };
+    }
+    EIGEN_ALWAYS_INLINE complex_lanes operator*(const complex_lanes& b) const
     {
         return { re * b.re - im * b.im, re * b.im + im * b.re };
     }
-    void operator+=(const complex_lanes& b) { re += b.re, im += b.im; }
-    void operator-=(const complex_lanes& b) { re -= b.re, im -= b.im; }
+    EIGEN_ALWAYS_INLINE void operator+=(const complex_lanes& b) { re += b.re, im += b.im; }
+    EIGEN_ALWAYS_INLINE void operator-=(const complex_lanes& b) { re -= b.re, im -= b.im; }
 
     cdouble sum() const { return { re.sum(), im.sum() }; }
     cdouble at(int lane) const { return { re[lane], im[lane] }; }

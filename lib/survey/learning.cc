@@ -23,6 +23,10 @@ void smooth_signatures(track& followed)
             to[k] = floats(group.signature.data())[k * group_bins + bin % group_bins];
         to[2 * n] = group.certainty[bin % group_bins];
     }
+    // However strong it is, the bins on its flanks must lean on its core, or an unknown signal in
+    // them would capture their signatures. A narrow signal has hardly any change to follow.
+    const float freedom = followed.core.size() <= fine_spectrum::most_bins ? 0.1F : 10;
+    const float change = std::min(change_per_bin, freedom / own.row(2 * n).maxCoeff());
     Eigen::ArrayXXf smooth = own;
     Eigen::ArrayXf carried(own.rows());
     for (const bool upwards : { true, false }) {
@@ -30,7 +34,7 @@ void smooth_signatures(track& followed)
         for (int k = 0; k < bins.size(); ++k) {
             const int at = upwards ? k : bins.size() - 1 - k;
             smooth.col(at) += carried;
-            const float kept = 1 / (1 + (carried[2 * n] + own(2 * n, at)) * change_per_bin);
+            const float kept = 1 / (1 + (carried[2 * n] + own(2 * n, at)) * change);
             carried = (carried + own.col(at)) * kept;
         }
     }
@@ -94,6 +98,11 @@ void add_signature_sums(air& heard, track& followed, period rows)
     all.seen = kept * all.seen + alone;
     all.visible *= kept;
     all.visible.diagonal().array() += alone.trace();
+    // A signature is learnt in one block, and the next shows whether another signal was hidden in
+    // it.
+    if (alone.trace().real() > 0.3 * (alone + total(assumed)).trace().real() &&
+        followed.settled_from <= heard.block.end)
+        followed.heard_alone = true;
     if (overlapped) {
         all.assumed += total(assumed);
         all.seen += total(seen);

@@ -60,7 +60,7 @@ Eigen::ArrayXf row_evidence(air& heard, const track& followed, period rows)
             });
     }
 
-    constexpr float hidden = -0.1F; // a signal that cannot be seen must end some time
+    constexpr float hidden = -0.03F; // a signal that cannot be seen must end some time
     Eigen::ArrayXf evidence(rows.size());
     Eigen::Array4d sum = Eigen::Array4d::Zero();
     float slope = 0;
@@ -72,7 +72,7 @@ Eigen::ArrayXf row_evidence(air& heard, const track& followed, period rows)
             const double snapshots =
                 snapshots_in(sum[0] * sum[0] / sum[1], 1) / 1.416 / (fading ? n : 1);
             const double excess = std::max(std::log1p(s) * (1 + s) / s - 1, s / 10);
-            const bool visible = sum[0] > 1e-3 && sum[1] > 0 && s > 1e-3 * level;
+            const bool visible = sum[0] > 1e-3 && sum[1] > 0 && sum[2] > 1e-3 * level;
             slope = visible ? static_cast<float>(snapshots * s / (1 + s) / sum[0]) : 0;
             threshold = static_cast<float>(sum[3] + excess * sum[0]);
         }

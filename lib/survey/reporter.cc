@@ -69,7 +69,8 @@ void reporter::locate(const stretch_view& view, const track& known, finding& fou
     const cmatrix root = view.noise.root(known.core.nearest(static_cast<int>(found.middle_bin)));
     const cvector response = root * common.vector;
     heard.signature = response * std::polar(std::sqrt(n) / response.norm(), -std::arg(response[0]));
-    found.doubt = { common.error, product(root, common.hidden), known.fading_until > 0 };
+    found.doubt = { common.error, product(root, common.hidden), known.fading_until > 0,
+                    known.state.over };
     if (!d_array.placed())
         return;
 
@@ -79,9 +80,9 @@ void reporter::locate(const stretch_view& view, const track& known, finding& fou
             ? unknown
             : heard.frequency_hz;
     direction_finder finder(d_array, carrier, view.noise.live_channels(), d_settings.region);
-    constexpr double hidden_share = 0.5; // of its amplitude
-    found.evidence = finder.locate(response * scale, found.doubt.hidden * (hidden_share * scale),
-                                   common.snapshots, heard.bearing);
+
+    found.evidence = finder.locate(response * scale, found.doubt.hidden * scale, common.snapshots,
+                                   heard.bearing);
 }
 
 // A receiver's own tones are steady from the start, and weak: under the noise of the whole band. So
@@ -181,8 +182,7 @@ void reporter::report(const stretch_view& view)
             known->kind != role::transmission)
             continue;
         const bool closing = known->gone || is_over(*known);
-        if (!closing &&
-            (known->announced || known->settled_from > heard.block.end || known->state.over))
+        if (!closing && (known->announced || known->settled_from > heard.block.end))
             continue;
         // A tone that has been taken for a spur is looked at again now and then.
         if (!closing && known->is_tone() &&
@@ -205,7 +205,7 @@ void reporter::report(const stretch_view& view)
     for (const auto& known : heard.tracks)
         if (known->report && !due.empty())
             d_emitters.extend(known->report->emitter, known->report->id,
-                              samples_of(view, *known).size());
+                              samples_of(view, *known).size(), known->state.over);
     for (auto& [known, found] : due) {
         if (!std::exchange(known->announced, true)) {
             found.heard.id = d_next_id++;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "residual_map.h"
 
+#include "noise_fit.h"
+
 namespace gr::subspace::tiles {
 namespace {
 
@@ -16,7 +18,8 @@ double power_limit(double snapshots)
 
 residual_map::residual_map(air& heard)
     : d_air(heard), d_tiles(heard.plane.block_rows / tile, heard.plane.bins / tile),
-      d_dismissed(d_tiles), d_tall(d_tiles), d_wide(d_tiles)
+      d_dismissed(d_tiles), d_floors(Eigen::ArrayXf::Ones(d_tiles.cols())), d_tall(d_tiles),
+      d_wide(d_tiles)
 {
 }
 
@@ -26,6 +29,8 @@ void residual_map::begin()
     const period whole{ d_air.block.begin, d_air.block.end / tile * tile };
     d_tiles.setOnes();
     d_dismissed.setZero();
+    constexpr float floor_kept = 0.98F;
+    d_floors = 1 + floor_kept * (d_floors - 1);
     for (int group = 0; group < d_air.plane.groups(); ++group) {
         period nulled{ whole.end, whole.begin };
         for (const track* known : d_air.tracks_in(group))
@@ -60,9 +65,11 @@ void residual_map::null_group(int group, period rows)
 void residual_map::copy_group(int group, period rows)
 {
     constexpr int across = group_bins / tile;
-    const float scale = 1.F / static_cast<float>(tile * tile * d_air.plane.channels);
+
     const lanes* const energies = d_air.cells.energies(group, rows.begin);
     for (int k = 0; k < across; ++k) {
+        const float scale = 1 / (static_cast<float>(tile * tile * d_air.plane.channels) *
+                                 d_floors[group * across + k]);
         float* const to = &d_tiles(0, group * across + k);
         const float* const dismissed = &d_dismissed(0, group * across + k);
         for (row t = (rows.begin - d_first_row) / tile; t < (rows.end - d_first_row) / tile; ++t) {
@@ -79,6 +86,19 @@ void residual_map::refresh(const box& area)
     for (int g = groups_of(area.bins).begin; !rows.empty() && g < groups_of(area.bins).end; ++g) {
         null_group(g, rows);
         copy_group(g, rows);
+    }
+}
+
+void residual_map::raise_floor(const box& area)
+{
+    constexpr float highest = 2;
+    for (int c = area.bins.begin / tile; c < area.bins.end / tile && area.bins.size() <= group_bins;
+         ++c) {
+        const float usual =
+            quantile_of(std::vector(d_tiles.col(c).begin(), d_tiles.col(c).end()), 0.5);
+        const float rise = std::clamp(usual, 1.F, highest / d_floors[c]);
+        d_floors[c] *= rise;
+        d_tiles.col(c) /= rise;
     }
 }
 

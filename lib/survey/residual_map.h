@@ -24,6 +24,8 @@ public:
     void refresh(const box& area);
     //! Takes a box for noise, for the rest of the block.
     void dismiss(const box& area);
+    //! After a tile has shown power but no dimension: the noise model is too low in its bins.
+    void raise_floor(const box& tile);
 
     //! The strongest first. Of the tiles of one shape over the same bins, only the strongest.
     std::vector<seed> seeds();
@@ -39,6 +41,7 @@ private:
     row d_first_row = 0;
     Eigen::ArrayXXf d_tiles; //!< [rows / 4, bins / 4]: the mean power of a cell, over the noise's
     Eigen::ArrayXXf d_dismissed; //!< the same shape: 0 or 1
+    Eigen::ArrayXf d_floors;     //!< [bins / 4], over the noise model's
     Eigen::ArrayXXf d_tall, d_wide;
 };
 

@@ -115,6 +115,13 @@ void track::find_core()
     const auto [low, high] = quantiles(&track_group::power, outside, 1 - outside);
     const int first = reach.nearest(static_cast<int>(low));
     core = { first, std::clamp(static_cast<int>(std::ceil(high)), first + 1, reach.end) };
+    // A pulse or a click that has not been found yet adds a little power to very many bins.
+    constexpr double faintest = 0.02;
+    const double least = is_brief() ? 0 : faintest * power_at(strongest_bin());
+    while (least > 1 && power_at(core.begin) < least)
+        ++core.begin;
+    while (least > 1 && power_at(core.end - 1) < least)
+        --core.end;
 }
 
 void track::trim_reach()
@@ -122,10 +129,10 @@ void track::trim_reach()
     constexpr int step = 4;
     constexpr double unseen = 0.03; // power that not even a faint search finds
     band kept = reach;
-    while (kept.begin + step < core.begin &&
+    while (kept.begin + 2 * step <= core.begin &&
            total_power({ kept.begin, kept.begin + step + 1 }) < unseen * step)
         kept.begin += step;
-    while (kept.end - step > core.end &&
+    while (kept.end - 2 * step >= core.end &&
            total_power({ kept.end - step - 1, kept.end }) < unseen * step)
         kept.end -= step;
     if (!(kept == reach))
@@ -136,7 +143,8 @@ void track::take_bins(const track& other)
 {
     const int junction = other.core.nearest(core.middle());
     const cdouble overlap = other.signature_at(junction).dot(signature_at(junction));
-    const cdouble turn = std::polar(1.0, std::arg(overlap));
+    cdouble turn = std::polar(1.0, std::arg(overlap));
+    const band old = reach;
     const bool sharp = other.signature_error() < 0.01; // or the neighbours know better
     set_reach(reach | other.reach);
     for (int bin = other.reach.begin; bin < other.reach.end; ++bin) {
@@ -148,6 +156,8 @@ void track::take_bins(const track& other)
         if (theirs.power[lane] <= mine.power[lane])
             continue;
         mine.power[lane] = theirs.power[lane];
+        if (old.holds(bin))
+            turn = std::polar(1.0, std::arg(other.signature_at(bin).dot(signature_at(bin))));
         for (int i = 0; i < channels() && sharp; ++i)
             mine.signature[i].set(lane, theirs.signature[i].at(lane) * turn);
     }

@@ -63,12 +63,16 @@ struct track {
     bool fresh = true;      //!< found in this block
     bool disturbed = false; //!< by a signal that was found after it was followed
     bool faint = false;     //!< found only by adding up blocks
+    bool postponed = false; //!< to the next block, which looks for it afresh
     bool gone = false;      //!< has become part of another
     bool announced = false;
     bool reported = false; //!< as closed
     row fading_until = 0;  //!< till then, its signature is known to turn within a block
     row settled_from = 0;  //!< till then, its signature may be a mixture of two
     float leak = signature_tolerance;
+    //! 1 / the variance of its signature along that of a signal that has always overlapped it.
+    double separation = 0;
+    bool heard_alone = false; //!< so that nothing is mixed into its signature
 
     row measured_until = 0;
     double measured_rows = 0;
@@ -91,6 +95,8 @@ struct track {
     double signature_error() const;
     //! Whether it holds a steady carrier and nothing else.
     bool is_tone() const;
+    //! Whether it is a pulse or a click, too short to show a steady spectrum.
+    bool is_brief() const { return rows.size() <= 8; }
 
     //! New bins take the signature of the nearest old one.
     void set_reach(band bins);

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "waveform_tests.h"
 
-#include "kinship.h"
-#include "waveforms/waveform_separator.h"
-
 #include <Eigen/Cholesky>
 
 namespace gr::subspace::tiles {
@@ -11,19 +8,6 @@ namespace {
 
 constexpr int most_test_bins = 16;
 constexpr row most_test_rows = 256;
-
-//! Where two tracks overlap, cut down to what a test needs.
-box shared_box(const air& heard, const track& young, band host_bins, period host_rows)
-{
-    const band bins = young.core & host_bins;
-    const period rows = young.rows & host_rows & heard.window;
-    if (bins.empty() || rows.empty())
-        return {};
-    const int middle = bins.nearest(young.strongest_bin());
-    const auto half = static_cast<int>(std::max<row>(most_test_bins, 512 / rows.size()) / 2);
-    return { bins & band{ middle - half, middle + half },
-             rows & period{ rows.end - most_test_rows, rows.end } };
-}
 
 double excess_of(const sample_matrix& y) { return y.squaredNorm() - static_cast<double>(y.size()); }
 
@@ -57,7 +41,7 @@ double predicted_by_bin(const sample_matrix& y, const sample_matrix& x)
             for (int j = 0; j <= i; ++j)
                 gram(i, j) = x.row(bin).segment(i, count).dot(x.row(bin).segment(j, count));
         }
-        gram.diagonal() *= 1 + 1e-5;
+        gram.diagonal() = gram.diagonal().array() * (1 + 1e-5) + 1e-9;
         sum += cross.dot(gram.ldlt().solve(cross)).real() - 1.4 * taps;
     }
     return sum;
@@ -90,6 +74,18 @@ double centroid(air& heard, const track& known, period rows)
 
 } // namespace
 
+box shared_box(const air& heard, const track& young, band host_bins, period host_rows)
+{
+    const band bins = young.core & host_bins;
+    const period rows = young.rows & host_rows & heard.window;
+    if (bins.empty() || rows.empty())
+        return {};
+    const int middle = bins.nearest(young.strongest_bin());
+    const auto half = static_cast<int>(std::max<row>(most_test_bins, 512 / rows.size()) / 2);
+    return { bins & band{ middle - half, middle + half },
+             rows & period{ rows.end - most_test_rows, rows.end } };
+}
+
 bool shares_waveform(air& heard, const track& young, const track& host)
 {
     // Fading at up to 80 Hz hardly changes a gain in this time, and speech does.
@@ -99,7 +95,15 @@ bool shares_waveform(air& heard, const track& young, const track& host)
     if (snapshots_in(area) < 8)
         return false;
     const sample_matrix y = beam_cells(heard, young, area);
-    const sample_matrix x = beam_cells(heard, host, area);
+    sample_matrix x = beam_cells(heard, host, area);
+    // Between a host's spectral lines, its beam holds only what leaks in from the young one.
+    constexpr double between_lines = 0.003;
+    double strongest = 0;
+    for (int bin = area.bins.begin - most_test_bins; bin < area.bins.end + most_test_bins; ++bin)
+        strongest = std::max(strongest, host.power_at(bin));
+    for (int bin = area.bins.begin; bin < area.bins.end; ++bin)
+        if (host.power_at(bin) < between_lines * strongest)
+            x.row(bin - area.bins.begin).setZero();
     const double needed = most * excess_of(y) * excess_of(x) / x.squaredNorm();
     if (excess_of(x) < static_cast<double>(x.size()) || needed <= 0)
         return false;
@@ -170,70 +174,25 @@ bool sweeps_on(air& heard, const track& a, const track& b)
            std::min(apart / 3, 1 + std::abs(expected - last));
 }
 
-bool is_line(air& heard, const track& known)
+bool beat_steadily(air& heard, const track& a, const track& b)
 {
     constexpr row lag = 16;
-    const int bin = known.strongest_bin();
-    const period rows = known.rows & heard.window;
+    const period rows = a.rows & b.rows & heard.window;
     if (rows.size() < 2 * lag)
         return false;
-    const sample_matrix y = beam_cells(heard, known, { { bin, bin + 1 }, rows });
+    // The strongest of each one's bins that are near the other.
+    const auto line_of = [&](const track& own, const track& other) {
+        const int nearest = own.core.nearest(other.core.middle());
+        const band near = band{ nearest, nearest + 1 }.widened(4) & own.core;
+        int bin = nearest;
+        for (int k = near.begin; k < near.end; ++k)
+            bin = own.power_at(k) > own.power_at(bin) ? k : bin;
+        return beam_cells(heard, own, { { bin, bin + 1 }, rows });
+    };
+    const Eigen::RowVectorXcf beat = line_of(a, b).cwiseProduct(line_of(b, a).conjugate());
     const row count = rows.size() - lag;
-    const double excess =
-        excess_of(y) * static_cast<double>(count) / static_cast<double>(rows.size());
-    return known.level() > 2 &&
-           std::abs(y.row(0).head(count).dot(y.row(0).tail(count))) > 0.85 * excess;
-}
-
-bool untangle(air& heard, track& a, track& b)
-{
-    constexpr double widest_ratio = 100; // beyond which the stronger has its signature anyway
-    constexpr double most_doubt = 0.05;
-    const track& narrow = a.core.size() < b.core.size() ? a : b;
-    const track& wide = &narrow == &a ? b : a;
-    const box area = shared_box(heard, narrow, wide.core, wide.rows);
-    const double ratio = a.total_power(area.bins) / b.total_power(area.bins);
-    if (area.bins.size() * area.rows.size() < waveform_separator::fewest_samples ||
-        ratio > widest_ratio || ratio < 1 / widest_ratio)
-        return false;
-
-    const int middle = area.bins.nearest(narrow.strongest_bin());
-    cmatrix plane(heard.plane.channels, 2);
-    plane << a.signature_at(middle), b.signature_at(middle);
-    plane.col(1) -= plane.col(0) * plane.col(0).dot(plane.col(1));
-    if (plane.col(1).squaredNorm() < 0.02)
-        return false;
-    plane.col(1).normalize();
-    sample_matrix beams(2, area.bins.size() * area.rows.size());
-    for (int k = 0; k < 2; ++k)
-        beams.row(k) =
-            beam_cells(heard, plane.col(k), area).reshaped<Eigen::RowMajor>().transpose();
-    waveform_separator separator;
-    separator.run(beams, 2);
-    if (!(separator.doubts().maxCoeff() < most_doubt))
-        return false;
-
-    // The wide one takes the signature that it has where it is alone, or else the nearer.
-    cmatrix found = plane.lazyProduct(separator.signatures());
-    const rvector powers = found.colwise().squaredNorm();
-    found.colwise().normalize();
-    const int outside = middle - wide.core.begin > wide.core.end - middle
-                            ? std::max(wide.core.begin, narrow.reach.begin - 4)
-                            : std::min(wide.core.end - 1, narrow.reach.end + 3);
-    const rvector likeness = (found.adjoint() * wide.signature_at(outside)).cwiseAbs2();
-    for (track* each : { &a, &b }) {
-        const int k = (likeness[0] > likeness[1]) == (each == &wide) ? 0 : 1;
-        const cdouble turn =
-            std::polar(1.0, std::arg(found.col(k).dot(each->signature_at(middle))));
-        const band bins = each->reach & narrow.reach;
-        const auto gain =
-            static_cast<float>(powers[k] * area.bins.size() / each->total_power(area.bins));
-        each->set_signature(bins, found.col(k) * turn);
-        for (int g = groups_of(bins).begin; g < groups_of(bins).end; ++g)
-            each->group(g).power *= 1 + (gain - 1) * mask_of(narrow.core, g);
-        each->forget_sums();
-    }
-    return true;
+    return std::abs(beat.head(count).dot(beat.tail(count))) >
+           0.8 * beat.head(count).norm() * beat.tail(count).norm();
 }
 
 } // namespace gr::subspace::tiles

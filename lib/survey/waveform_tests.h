@@ -8,6 +8,9 @@
 
 namespace gr::subspace::tiles {
 
+//! Where a track overlaps these bins and rows, cut down to what a test needs.
+box shared_box(const air& heard, const track& young, band host_bins, period host_rows);
+
 //! Whether most of the young one's power is the host's waveform, under a gain that changes slowly
 //! in time, or slowly in frequency.
 bool shares_waveform(air& heard, const track& young, const track& host);
@@ -24,7 +27,7 @@ bool replaces(air& heard, const track& young, const track& host);
 //! Whether one of them ends on the frequency on which the other begins.
 bool sweeps_on(air& heard, const track& a, const track& b);
 
-//! Whether a track's strongest bin holds a steady carrier.
-bool is_line(air& heard, const track& known);
+//! Whether their phases keep in step, as those of the lines of a periodic signal do.
+bool beat_steadily(air& heard, const track& a, const track& b);
 
 } // namespace gr::subspace::tiles

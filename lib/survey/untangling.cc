@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "untangling.h"
+
+#include "waveform_tests.h"
+#include "waveforms/waveform_separator.h"
+
+namespace gr::subspace::tiles {
+namespace {
+
+//! Gives a wide track, in a narrow one's bins, the signature that it has beside them.
+bool bridge(track& wide, const track& narrow)
+{
+    constexpr int widest = 2 * group_bins;
+    const band gap = narrow.reach & wide.reach;
+    const bool below = wide.core.holds(gap.begin - 2);
+    const bool above = wide.core.holds(gap.end + 1);
+    if (gap.size() > widest || !(below || above))
+        return false;
+    const cvector first = wide.signature_at(below ? gap.begin - 2 : gap.end + 1);
+    cvector last = wide.signature_at(above ? gap.end + 1 : gap.begin - 2);
+    last *= std::polar(1.0, std::arg(last.dot(first)));
+    for (int bin = gap.begin; bin < gap.end; ++bin) {
+        const double along = (bin - gap.begin + 2.0) / (gap.size() + 3);
+        wide.set_signature({ bin, bin + 1 }, (first + along * (last - first)).normalized());
+    }
+    return true;
+}
+
+//! Samples of the band that some cells cover, with unit noise, a few for each row. Cells would not
+//! do: a carrier that fills every other one looks Gaussian. Near a row's centre, the sum of its
+//! bins is the signal under the bank's window, which is about exp(-1.5 t^2) at t hops.
+Eigen::RowVectorXcf rough_samples(const sample_matrix& cells, int first_bin, int per_row)
+{
+    const double noise = 1.95 * static_cast<double>(cells.rows()) - 0.9;
+    sample_matrix samples = sample_matrix::Zero(per_row, cells.cols());
+    for (int k = 0; k < per_row; ++k) {
+        const double t = (k + 0.5) / per_row - 0.5;
+        for (int b = 0; b < cells.rows(); ++b)
+            samples.row(k) +=
+                cells.row(b) * sample(std::polar(std::exp(1.5 * t * t) / std::sqrt(noise),
+                                                 pi * (first_bin + b) * t));
+    }
+    return samples.reshaped().transpose();
+}
+
+//! Moves a signature towards a measurement of it, by Kalman's gain.
+void move_towards(track& known, band bins, int middle, const cvector& found, double variance)
+{
+    const cvector old = known.signature_at(middle);
+    const double gain = 1 / (1 + known.separation * variance);
+    const cvector step = gain * (found * std::polar(1.0, std::arg(found.dot(old))) - old);
+    for (int bin = bins.begin; bin < bins.end; ++bin)
+        known.set_signature({ bin, bin + 1 }, (known.signature_at(bin) + step).normalized());
+    known.separation += 1 / variance;
+    if (gain > 0.3)
+        known.forget_sums();
+}
+
+} // namespace
+
+bool untangle(air& heard, track& a, track& b, period rows)
+{
+    constexpr double widest_ratio = 300; // beyond which the weaker one's place is lost in the error
+    constexpr double most_doubt = 0.05;
+    track& narrow = a.core.size() < b.core.size() ? a : b;
+    track& wide = &narrow == &a ? b : a;
+    if ((a.heard_alone && b.heard_alone) || a.is_brief() || b.is_brief())
+        return false;
+    const bool bridged =
+        (a.fresh || b.fresh) && wide.settled_from > heard.block.begin && bridge(wide, narrow);
+    const bool wide_is_known = wide.heard_alone || wide.core.size() > 3 * narrow.reach.size();
+    box area = shared_box(heard, narrow, wide.core, wide.rows & rows);
+    area.bins = area.bins.widened(area.bins.empty() ? 0 : 2) & a.reach & b.reach;
+    const double ratio = a.total_power(area.bins) / b.total_power(area.bins);
+    const int per_row = std::max(2, area.bins.size() / 2);
+    if (area.bins.empty() || per_row * area.rows.size() < waveform_separator::fewest_samples ||
+        ratio > widest_ratio || ratio < 1 / widest_ratio || (wide_is_known && narrow.heard_alone))
+        return bridged;
+
+    constexpr double harmless = 0.1; // power of a third signal, over the weaker one's
+    for (const track* third : heard.meeting(area, &a))
+        if (third != &b && !third->is_brief() &&
+            third->total_power(area.bins) >
+                harmless * std::min(a.total_power(area.bins), b.total_power(area.bins)))
+            return bridged;
+
+    const int middle = area.bins.nearest(narrow.strongest_bin());
+    cmatrix plane(heard.plane.channels, 2);
+    plane << a.signature_at(middle), b.signature_at(middle);
+    plane.col(1) -= plane.col(0) * plane.col(0).dot(plane.col(1));
+    if (plane.col(1).squaredNorm() < 0.02)
+        return bridged;
+    plane.col(1).normalize();
+    sample_matrix beams(2, per_row * area.rows.size());
+    for (int k = 0; k < 2; ++k)
+        beams.row(k) = rough_samples(beam_cells(heard, plane.col(k), area),
+                                     area.bins.begin - heard.plane.hop(), per_row);
+    waveform_separator separator;
+    separator.run(beams, 2);
+    // Narrow signals fill few of their cells, so their chance correlation is larger than it looks.
+    const double doubt =
+        std::max(separator.doubts().maxCoeff(), 1 / static_cast<double>(area.rows.size()));
+    if (!(separator.doubts().maxCoeff() < most_doubt))
+        return bridged;
+
+    // The better known of the two takes the signature that is nearer to its own.
+    cmatrix found = plane.lazyProduct(separator.signatures());
+    const rvector powers = found.colwise().squaredNorm();
+    found.colwise().normalize();
+    const bool narrow_leads =
+        !wide_is_known &&
+        (narrow.heard_alone || narrow.total_power(area.bins) > wide.total_power(area.bins));
+    const track& leader = narrow_leads ? narrow : wide;
+    const rvector likeness = (found.adjoint() * leader.signature_at(middle)).cwiseAbs2();
+    const bool leader_is_sure = leader.heard_alone || (wide_is_known && !narrow_leads);
+    if (leader_is_sure && likeness.maxCoeff() < 0.9)
+        return bridged; // the waveforms have misled
+    for (track* each : { &a, &b }) {
+        const int k = (likeness[0] > likeness[1]) == (each == &leader) ? 0 : 1;
+        if (!each->heard_alone && !(each == &wide && wide_is_known))
+            move_towards(*each,
+                         each->reach & (each == &wide ? narrow.reach.widened(4) : narrow.reach),
+                         middle, found.col(k), doubt * powers[1 - k] / powers[k]);
+    }
+    return true;
+}
+
+} // namespace gr::subspace::tiles
