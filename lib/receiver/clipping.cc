@@ -53,8 +53,8 @@ sample hull_edge(const run& samples, sample corner, float side)
 
 bool is_clipping(const sample* samples, std::size_t length)
 {
-    constexpr float unclipped_peak = 6; // over the mean power; 2048 Gaussian samples exceed it
-    const run first(samples, static_cast<Eigen::Index>(std::min<std::size_t>(length, 2048)));
+    constexpr float unclipped_peak = 5.5; // over the mean power; 1024 Gaussian samples exceed it
+    const run first(samples, static_cast<Eigen::Index>(std::min<std::size_t>(length, 1024)));
     if (piles_up(samples, first.size()))
         return true;
     if (first.size() < 512)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "excerpt.h"
 
+#include "common/dense.h"
 #include "simd/dispatch.h"
 #include "simd/recovery_kernels.h"
 #include "simd/waveform_kernels.h"
@@ -52,7 +53,8 @@ excerpt::excerpt(const measured_window& window, const typical_frames& typical, s
         squares += window.frames[frame].dc.squaredNorm();
     }
     const auto frames = static_cast<double>(window.usable.size());
-    if (squares > 3 * sum.squaredNorm() / frames)
+    const double if_white = window.pooled.trace().real() / window.frame_length() * frames;
+    if (squares > 3 * sum.squaredNorm() / frames && squares > 2 * if_white)
         d_dc = sum / frames;
 }
 
@@ -69,9 +71,13 @@ sample_matrix excerpt::beams(const cmatrix& weights) const
     for (int i = 0; i < weights.cols(); ++i)
         if (!weights.col(i).isZero(0))
             used.push_back(i);
-    const Eigen::MatrixXcf rounded = weights(Eigen::all, used).adjoint().cast<sample>();
-    std::vector<const sample*> rows(used.size());
+    // A last row of ones takes off the DC.
+    static const std::vector<sample> ones(longest, 1);
+    Eigen::MatrixXcf rounded(used.size() + 1, weights.rows());
+    rounded.topRows(used.size()) = weights(Eigen::all, used).adjoint().cast<sample>();
+    std::vector<const sample*> rows(used.size() + 1, ones.data());
     sample_matrix gathered(d_stride > 1 ? used.size() : 0, d_piece);
+    cvector offsets(weights.rows());
 
     sample_matrix beams(weights.rows(), d_pieces * d_piece);
     for (std::size_t at = 0; at < d_pieces * d_piece;) {
@@ -90,14 +96,13 @@ sample_matrix excerpt::beams(const cmatrix& weights) const
                 rows[k] = row;
             }
         }
+        set_product(offsets, weights, dc(frame));
+        rounded.bottomRows(1) = -offsets.adjoint().cast<sample>();
         for (Eigen::Index j = 0; j < beams.rows(); ++j) {
-            auto part = beams.row(j).segment(static_cast<Eigen::Index>(at), count);
-            if (d_typical.includes[frame]) {
-                combine_rows(rows.data(), rounded.col(j), count, part.data());
-                part.array() -= sample(weights.row(j).lazyProduct(dc(frame))(0));
-            } else {
-                part.setZero();
-            }
+            if (d_typical.includes[frame] != 0)
+                combine_rows(rows.data(), rounded.col(j), count, &beams(j, at));
+            else
+                std::fill_n(&beams(j, at), count, sample());
         }
         at += count;
     }

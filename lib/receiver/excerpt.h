@@ -25,6 +25,9 @@ public:
 
     bool is_whole() const { return d_window.samples.length <= longest; }
 
+    //! Whether it is the same as `pieces` would be.
+    bool is_plain() const { return is_whole() && d_dc.size() == 0; }
+
     //! Row i is row i of `weights` times the snapshots.
     sample_matrix beams(const cmatrix& weights) const;
 

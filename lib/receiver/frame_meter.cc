@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "frame_meter.h"
 
+#include "rough_median.h"
 #include "simd/dispatch.h"
 #include "simd/moments_kernels.h"
 
+#include <volk/volk.h>
+
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace gr::subspace {
@@ -23,15 +25,6 @@ bool has_heavy_tails(const measured_frame& frame, double fourth_moment, double r
     const double gaussian = frame.covariance.squaredNorm() / (frame.power * frame.power);
     const double observed = fourth_moment / (raw_power * raw_power) - 1;
     return observed > gaussian * (1.1 + 8 / std::sqrt(static_cast<double>(length)));
-}
-
-float rough_median(const std::vector<float>& values)
-{
-    std::array<float, 63> picks{};
-    for (std::size_t i = 0; i < picks.size(); ++i)
-        picks[i] = values[i * values.size() / picks.size()];
-    std::nth_element(picks.begin(), picks.begin() + picks.size() / 2, picks.end());
-    return picks[picks.size() / 2];
 }
 
 } // namespace
@@ -98,20 +91,26 @@ sample_window frame_meter::copy_without_dc(const sample_window& samples, const E
 // Scaling whole snapshots leaves every emitter's signature as it was.
 void frame_meter::hold_down_impulses(std::size_t length, measured_frame& frame)
 {
-    const auto unit = static_cast<float>(1 / std::sqrt(frame.power));
-    d_gains.assign(length, 0);
+    // Snapshots too strong or too faint for their squares are scaled first.
+    const auto count = static_cast<unsigned>(length);
+    const auto unit =
+        fits_float(frame.power) ? 1.F : static_cast<float>(1 / std::sqrt(frame.power));
+    if (unit != 1)
+        Eigen::ArrayXcf::Map(d_copy.data(), d_copy.size()) *= unit;
+    d_energies.setZero(count);
+    d_gains.resize(count);
     for (const sample* row : d_copy_rows) {
-        for (std::size_t t = 0; t < length; ++t) {
-            const sample x = row[t] * unit;
-            d_gains[t] += x.real() * x.real() + x.imag() * x.imag();
-        }
+        volk_32fc_magnitude_squared_32f(d_gains.data(), row, count);
+        d_energies += d_gains;
     }
-    const float median = rough_median(d_gains);
-    if (median < 1e-9F)
+    if (unit != 1)
+        Eigen::ArrayXcf::Map(d_copy.data(), d_copy.size()) *= 1 / unit;
+    const float median = rough_median<64>(length, [&](std::size_t t) { return d_energies(t); });
+    if (!(median > 1e-9 * frame.power * unit * unit))
         return; // mostly silence, which says nothing of the noise
-    const auto strong = std::count_if(d_gains.begin(), d_gains.end(), [&](float energy) {
-        return energy > impulse_level * median;
-    });
+    int strong = 0;
+    for (const float energy : d_energies)
+        strong += energy > impulse_level * median ? 1 : 0;
     frame.pulsed =
         static_cast<double>(strong) > largest_impulse_share * static_cast<double>(length);
     frame.held_down = strong > 0;
@@ -120,14 +119,12 @@ void frame_meter::hold_down_impulses(std::size_t length, measured_frame& frame)
 
     // Impulses from one direction would add up to an emitter if they were merely clipped.
     const float blank_above = frame.pulsed ? HUGE_VALF : impulse_level * median;
-    for (float& gain : d_gains)
-        gain = gain > blank_above
-                   ? 0
-                   : std::sqrt(clip_level * median / std::max(gain, clip_level * median));
-
+    d_gains = (d_energies * (1 / (clip_level * median))).max(1).inverse().sqrt();
+    for (unsigned t = 0; t < count; ++t)
+        d_gains(t) = d_energies(t) > blank_above ? 0 : d_gains(t);
     for (int i = 0; i < d_n; ++i)
-        for (std::size_t t = 0; t < length; ++t)
-            d_copy[i * length + t] *= d_gains[t];
+        volk_32fc_32f_multiply_32fc(&d_copy[i * length], &d_copy[i * length], d_gains.data(),
+                                    count);
 }
 
 } // namespace gr::subspace

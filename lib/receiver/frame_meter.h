@@ -32,7 +32,8 @@ private:
     void hold_down_impulses(std::size_t length, measured_frame& frame);
 
     int d_n;
-    std::vector<float> d_gains;
+    Eigen::ArrayXf d_energies; //!< of the snapshots
+    Eigen::ArrayXf d_gains;
     std::vector<sample> d_copy;
     std::vector<const sample*> d_copy_rows;
 };

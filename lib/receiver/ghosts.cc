@@ -43,17 +43,20 @@ private:
     sample_matrix d_rows;
 };
 
-sample_matrix with_history(const window_waveforms& samples, const cmatrix& weights)
+//! `pieces` are the same beams from the usual excerpt.
+echo_set search_stretch(const window_waveforms& samples, const cmatrix& weights,
+                        const sample_matrix& pieces, double noise)
 {
     const excerpt whole(samples.window, samples.typical, excerpt::stretch);
-    sample_matrix beams = whole.beams(weights);
+    const sample_matrix own = whole.is_plain() ? sample_matrix() : whole.beams(weights);
+    const sample_matrix& beams = whole.is_plain() ? pieces : own;
     if (samples.history.cols() == 0)
-        return beams;
+        return find_late_echoes(beams, noise);
     sample_matrix joined(beams.rows(), samples.history.cols() + beams.cols());
     joined << mix_rows(weights, samples.history), beams;
     const cvector dc = weights.lazyProduct(whole.dc(samples.window.usable[0]));
     joined.leftCols(samples.history.cols()).colwise() -= dc.cast<sample>();
-    return joined;
+    return find_late_echoes(joined, noise);
 }
 
 //! A narrow waveform is still itself an eighth of a frame later.
@@ -85,7 +88,8 @@ ghost_set find_ghosts(const window_waveforms& samples, const cmatrix& weights,
     cmatrix echoes(powers.size(), 0);
     cmatrix others(powers.size(), 0);
     ghost_set ghosts{ {}, echoes };
-    const auto take_echoes = [&](const echo_set& found) {
+    const auto take_echoes = [&](echo_set found) {
+        found.slopes.row(0).setZero(); // which would only bend the strongest emitter's signature
         append_columns(ghosts.parents, product(beams.mixtures(), found.parents) / std::sqrt(noise));
         append_columns(echoes, product(beams.mixtures(), found.echoes));
         append_columns(others, product(beams.mixtures(), found.slopes));
@@ -97,7 +101,7 @@ ghost_set find_ghosts(const window_waveforms& samples, const cmatrix& weights,
         append_columns(others, product(beams.mixtures(), directions));
         beams.null(directions);
     };
-    const echo_set late = find_late_echoes(with_history(samples, weights), noise);
+    const echo_set late = search_stretch(samples, weights, beams.rows(), noise);
     take_echoes(late);
 
     if (beams.has_pairs()) {

@@ -23,6 +23,9 @@ constexpr double prior_degrees = 10;
 //! and twice that from four channels on, where a wrong balance is the likelier cause.
 constexpr double factor_surcharge = 3.4;
 
+//! Noise that was once plain to see changes far more seldom than an emitter or a ghost comes.
+constexpr double cost_of_a_change = 16;
+
 //! With less of its power in the noise subspace, a channel's noise cannot be read from there.
 constexpr double least_leverage = 0.03;
 
@@ -86,9 +89,10 @@ public:
     bool confirm(const rvector& earlier)
     {
         const bool known = earlier.size() == d_n;
+        d_change_cost = known ? cost_of_a_change : 0;
         decompose(known ? rvector(earlier.array().log()) : rvector::Zero(d_n));
-        const int factors =
-            keep_best([&](int /*factors*/) { return known ? 0 : d_prior.against_even; });
+        const int factors = keep_best(
+            [&](int /*factors*/) { return known ? -d_change_cost : d_prior.against_even; });
         return d_best.plain = factors + 1 < d_n && sees_all_channels() && !plan(factors) &&
                               !(factors > 0 && plan(factors - 1));
     }
@@ -107,7 +111,7 @@ public:
             if (is_overdetermined())
                 break;
         }
-        d_best.crowded = price(d_n - 1) < d_least + crowded_within;
+        d_best.crowded = price(d_n - 1) - d_change_cost < d_least + crowded_within;
         d_best.plain = is_overdetermined();
     }
 
@@ -252,6 +256,7 @@ private:
     Eigen::LLT<rmatrix> d_solver;
     rvector d_step;
     double d_gain = 0;
+    double d_change_cost = 0;
 
     noise_balance d_best;
     double d_least = HUGE_VAL; //!< its J

@@ -2,6 +2,7 @@
 #include "quiet_beams.h"
 
 #include "array/fourier.h"
+#include "rough_median.h"
 
 #include <algorithm>
 #include <array>
@@ -15,11 +16,8 @@ double noise_colour(const waveform& beam, Eigen::Index run)
     run = std::max<Eigen::Index>(run, 256);
     for (Eigen::Index start = 0; start < level.size(); start += run) {
         auto part = level.segment(start, std::min(run, level.size() - start));
-        std::array<float, 15> picks{};
-        for (std::size_t i = 0; i < picks.size(); ++i)
-            picks[i] = std::norm(part(static_cast<Eigen::Index>(i * part.size() / picks.size())));
-        std::nth_element(picks.begin(), picks.begin() + picks.size() / 2, picks.end());
-        const float median = picks[picks.size() / 2];
+        const float median =
+            rough_median<16>(part.size(), [&](Eigen::Index t) { return std::norm(part(t)); });
         const float gain = median > 0 ? 1 / std::sqrt(median) : 0;
         auto* const x = reinterpret_cast<float*>(part.data());
         for (Eigen::Index t = 0; t < 2 * part.size(); t += 2) {

@@ -314,16 +314,16 @@ private:
     void look_under_noise()
     {
         constexpr double most_noise = 0.5; // of a beam that holds an emitter
-        const sample_matrix beams = d_excerpt.beams(weights(0, d_n));
         if (d_model.dimensions + 1 == d_n) {
-            const double strongest = samples_per_snapshot(beams.row(0));
-            const double weakest = samples_per_snapshot(beams.row(d_n - 2));
+            const double strongest = colour_of(0);
+            const double weakest = samples_per_snapshot(d_weakest.row(0));
             const double narrower = d_quiet_colour / (same_colour * std::min(strongest, weakest));
             d_model.hidden = std::max(d_model.hidden, narrower);
             d_model.crowded = std::min(strongest, weakest) < same_colour * d_quiet_colour;
         }
         if (d_model.hidden <= 1)
             return;
+        const sample_matrix beams = d_excerpt.beams(weights(0, d_n));
         const bool apart = count_independent_waveforms(beams, Eigen::RowVectorXcf::Zero(1)) == d_n;
         const Eigen::RowVectorXcf own = apart ? beams.row(d_n - 1) : unpredicted_part(beams);
         const double own_share = power_of(own) / power_of(beams.row(d_n - 1));

@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t most_scenes = 24;
 
 // In windows. The first is short, because the window that showed a change may straddle it.
-constexpr int first_lifetime = 1;
+constexpr int first_lifetime = 8;
 constexpr int lifetime_growth = 64;
 constexpr int longest_lifetime = 1024;
 
@@ -29,6 +29,14 @@ double trace_of(const cmatrix& a, const cmatrix& b) { return as_reals(a).dot(as_
 double snapshots_of(const measured_window& window, const receiver_model& model)
 {
     return window.frame_length() * static_cast<double>(window.usable.size()) / model.colour;
+}
+
+//! What it takes before a window for the latest echo to overlap well with its parent.
+std::size_t history_length(const measured_window& window)
+{
+    const std::size_t length = window.samples.length;
+    const bool long_enough = length >= 3 * latest_echo / 2 || window.samples.channels == nullptr;
+    return long_enough ? 0 : std::min<std::size_t>(latest_echo, excerpt::longest - length);
 }
 
 } // namespace
@@ -150,6 +158,9 @@ void receiver_tracker::fit(const measured_window& window, const fit_conditions& 
                                     work.health, conditions, model()) };
     scene.lifetime = std::clamp(replaces ? lifetime_growth * d_scenes.front().lifetime : 0,
                                 first_lifetime, longest_lifetime);
+    if (d_held == 0 && scene.model.emitters() > 1 && history_length(window) > 0 &&
+        (!replaces || d_scenes.front().lifetime == 0))
+        scene.lifetime = 1; // one of them may be an echo from before this window
 
     // Scenes are told apart against the receiver's noise, so they go when that has changed.
     const cmatrix& now = scene.model.thermal.backward;
@@ -166,11 +177,7 @@ void receiver_tracker::fit(const measured_window& window, const fit_conditions& 
 
 std::size_t receiver_tracker::history_wanted(const measured_window& window) const
 {
-    const std::size_t length = window.samples.length;
-    const bool long_enough = length >= 3 * latest_echo / 2 || window.samples.channels == nullptr;
-    return model().dimensions < 2 || long_enough
-               ? 0
-               : std::min<std::size_t>(latest_echo, excerpt::longest - length);
+    return model().dimensions < 2 ? 0 : history_length(window);
 }
 
 void receiver_tracker::record(const measured_window& window)

@@ -213,30 +213,39 @@ void multiply_add(int rows, int columns, int depth, double scale, const double* 
     }
 }
 
-template <int Bytes>
+template <int Bytes, int Ways>
 void combine_from(std::ptrdiff_t first, const float* const* in, const float* weights, int channels,
                   int count, float* out)
 {
     using vector = typename sized_vector<float, Bytes>::type;
-    for (; first + Bytes / 8 <= count; first += Bytes / 8) {
-        vector by_real{};
-        vector by_imaginary{};
+    constexpr int step = Bytes / 8;
+    for (; first + Ways * step <= count; first += Ways * step) {
+        vector by_real[Ways] = {};
+        vector by_imaginary[Ways] = {};
         for (std::ptrdiff_t i = 0; i < channels; ++i) {
-            const vector samples = *reinterpret_cast<const vector*>(in[i] + 2 * first);
-            __builtin_prefetch(in[i] + 2 * first + 256);
-            by_real += samples * weights[2 * i];
-            by_imaginary -= samples * weights[2 * i + 1];
+            const auto* const samples = reinterpret_cast<const vector*>(in[i] + 2 * first);
+#pragma GCC unroll 4
+            for (int way = 0; way < Ways; ++way) {
+                __builtin_prefetch(in[i] + 2 * (first + way * step) + 256);
+                by_real[way] += samples[way] * weights[2 * i];
+                by_imaginary[way] -= samples[way] * weights[2 * i + 1];
+            }
         }
-        const vector sum = add_turned(by_real, by_imaginary);
-        *reinterpret_cast<vector*>(out + 2 * first) = sum * 0 == 0 ? sum : vector{};
+#pragma GCC unroll 4
+        for (int way = 0; way < Ways; ++way) {
+            const vector sum = add_turned(by_real[way], by_imaginary[way]);
+            reinterpret_cast<vector*>(out + 2 * first)[way] = sum * 0 == 0 ? sum : vector{};
+        }
     }
-    if constexpr (Bytes > 8)
-        combine_from<8>(first, in, weights, channels, count, out);
+    if constexpr (Ways > 1)
+        combine_from<Bytes, 1>(first, in, weights, channels, count, out);
+    else if constexpr (Bytes > 8)
+        combine_from<8, 1>(first, in, weights, channels, count, out);
 }
 
 void combine(const float* const* in, const float* weights, int channels, int count, float* out)
 {
-    combine_from<vector_bytes>(0, in, weights, channels, count, out);
+    combine_from<vector_bytes, 4>(0, in, weights, channels, count, out);
 }
 
 } // namespace

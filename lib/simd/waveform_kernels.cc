@@ -10,17 +10,33 @@ template <int Lags>
 void correlate_tile(const float* a, const float* b, std::ptrdiff_t length, double* result)
 {
     constexpr std::ptrdiff_t step = lanes<float>;
-    vec<float> sums[2 * Lags] = {};
-    std::ptrdiff_t t = 0;
-    for (; t + step <= 2 * length; t += step) {
-        const vec<float> y = load(b + t);
-        const vec<float> turned = swap_pairs(y) * alternating_signs<float>();
+    constexpr int ways = Lags == 1 ? 4 : 1; // sums in flight, to hide the multiplier's latency
+    vec<float> parts[ways][2 * Lags] = {};
+    const auto add = [&](std::ptrdiff_t at, vec<float>* to) {
+        const vec<float> y = load(b + at);
+        const vec<float> turned = swap_pairs(y);
 #pragma GCC unroll 5
         for (int k = 0; k < 2 * Lags; k += 2) {
-            const vec<float> x = load(a + t + k);
-            sums[k] += x * y;
-            sums[k + 1] += x * turned;
+            const vec<float> x = load(a + at + k);
+            to[k] += x * y;
+            to[k + 1] += x * turned;
         }
+    };
+    std::ptrdiff_t t = 0;
+    for (; t + ways * step <= 2 * length; t += ways * step)
+#pragma GCC unroll 4
+        for (int way = 0; way < ways; ++way)
+            add(t + way * step, parts[way]);
+    for (; t + step <= 2 * length; t += step)
+        add(t, parts[0]);
+    vec<float> sums[2 * Lags] = {};
+#pragma GCC unroll 10
+    for (int k = 0; k < 2 * Lags; ++k) {
+#pragma GCC unroll 4
+        for (int way = 0; way < ways; ++way)
+            sums[k] += parts[way][k];
+        if (k % 2 == 1)
+            sums[k] *= alternating_signs<float>();
     }
     float totals[2 * Lags + step];
     sum_lanes<float>(sums, totals);
