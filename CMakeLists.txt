@@ -33,6 +33,8 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(nlohmann_json REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(FFTW3f REQUIRED) # by GNU Radio's module, which knows whether it has threads
+find_package(Volk REQUIRED)
+find_package(Boost REQUIRED) # headers only: Asio and Math
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET sndfile matio pugixml geographiclib)

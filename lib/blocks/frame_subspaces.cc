@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "aligned_input.h"
+#include "averaged_frames.h"
 #include "common/require.h"
 #include "counting/frame_stream.h"
 #include "queued_block.h"
@@ -8,6 +9,7 @@
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer_reader.h>
 #include <gnuradio/subspace/frame_subspaces.h>
+#include <gnuradio/subspace/sensing/projector_average.h>
 #include <gnuradio/subspace/tags.h>
 
 #include <algorithm>
@@ -59,12 +61,18 @@ int quiet_windows_in(const pmt::pmt_t& message)
 class frame_subspaces_impl : public frame_subspaces, public queued_block
 {
 public:
-    frame_subspaces_impl(int channels, const sensing_settings& settings, bool aligns)
+    frame_subspaces_impl(int channels, const sensing_settings& settings, bool aligns,
+                         bool averages = false)
         : gr::block("frame_subspaces", gr::io_signature::make(channels, channels, sizeof(sample)),
-                    item_signature(1, frame_subspace(channels), frame_statistics(channels))),
+                    averages
+                        ? item_signature(1, mean_projector(channels), frame_statistics(channels))
+                        : item_signature(1, frame_subspace(channels), frame_statistics(channels))),
           d_stream(channels, settings,
                    [this](const frame_subspace& subspace, const frame_statistics* statistics) {
-                       emit(0, subspace);
+                       if (d_averages.empty())
+                           emit(0, subspace);
+                       else
+                           d_averages[subspace.span.band].add(subspace);
                        if (statistics != nullptr)
                            emit(1, *statistics);
                    }),
@@ -83,6 +91,9 @@ public:
         if (aligns)
             d_input.enable(settings.calibration, settings.realign, d_mutex);
         d_input.keeper().set_station(settings.array, settings.sample_rate, settings.frequency_hz);
+        for (int band = 0; averages && band < settings.bands; ++band)
+            d_averages.emplace_back(channels, settings,
+                                    [this](const mean_projector& mean) { emit(0, mean); });
         size_buffers(channels, settings);
         message_port_register_in(tags::quiet);
         set_msg_handler(tags::quiet, [this](const pmt::pmt_t& message) {
@@ -124,7 +135,9 @@ private:
     // makes the scheduler size the input buffers for that.
     void size_buffers(std::size_t channels, const sensing_settings& settings)
     {
-        const auto items_a_window = static_cast<std::size_t>(settings.frames) * settings.bands;
+        const bool one_a_window = !d_averages.empty() && settings.average == averaging::block;
+        const auto items_a_window =
+            static_cast<std::size_t>(one_a_window ? 1 : settings.frames) * settings.bands;
         constexpr std::size_t samples_a_call = 1 << 19; // over all channels, as is the next
         constexpr std::size_t most_buffered = 1 << 23;
         constexpr std::size_t item_bytes_a_call = 1 << 20;
@@ -222,10 +235,13 @@ private:
     {
         d_input.finish();
         d_stream.cut();
+        for (projector_average& average : d_averages)
+            average.finish();
     }
 
     frame_stream d_stream;
     aligned_input d_input;
+    std::vector<projector_average> d_averages; //!< one a band, if they are built in
 
     bool d_pooled = false;
     std::size_t d_call_span = 0;
@@ -239,6 +255,13 @@ private:
 };
 
 } // namespace
+
+frame_subspaces::sptr make_averaged_frames(int channels, const sensing_settings& settings,
+                                           bool aligns)
+{
+    return gnuradio::make_block_sptr<frame_subspaces_impl>(channels, settings.resolved(channels),
+                                                           aligns, true);
+}
 
 frame_subspaces::sptr frame_subspaces::make(int channels, const sensing_settings& settings)
 {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "sensing_chain.h"
 
+#include "averaged_frames.h"
 #include "common/require.h"
 
 namespace gr::subspace {
@@ -29,7 +30,7 @@ void pass_messages_out(gr::hier_block2& parent, const char* port, const gr::basi
 
 sensing_chain::sensing_chain(gr::hier_block2& parent, int channels,
                              const sensing_settings& settings, bool needs_aligned)
-    : average(subspace_average::make(channels, settings)), fit(order_fit::make(channels))
+    : fit(order_fit::make(channels))
 {
     // Slips and a calibration's delays are undone at the radio's own rate.
     const bool tunes = settings.channel.wanted();
@@ -42,8 +43,7 @@ sensing_chain::sensing_chain(gr::hier_block2& parent, int channels,
                            settings.remove_dc, settings.assumed_frequency_hz);
         pass_messages_in(parent, "tune", tuned);
     }
-    frames = aligned ? frame_subspaces::make(channels, tunes ? settings.behind_tuning() : settings)
-                     : frame_subspaces::make_with_align(channels, settings);
+    frames = make_averaged_frames(channels, tunes ? settings.behind_tuning() : settings, !aligned);
 
     const gr::basic_block_sptr first = aligned ? gr::basic_block_sptr(aligned) : frames;
     for (int port = 0; port < channels; ++port) {
@@ -53,8 +53,7 @@ sensing_chain::sensing_chain(gr::hier_block2& parent, int channels,
         if (aligned)
             parent.connect(samples(), port, frames, port);
     }
-    parent.connect(frames, 0, average, 0);
-    parent.connect(average, 0, fit, 0);
+    parent.connect(frames, 0, fit, 0);
 
     pass_messages_in(parent, "quiet", frames);
     pass_messages_in(parent, "calibrate", first);
@@ -83,7 +82,7 @@ tune& sensing_chain::tuning_block() const
 std::string sensing_chain::failure() const
 {
     for (const std::string& reason :
-         { tuned ? tuned->failure() : "", frames->failure(), average->failure(), fit->failure() })
+         { tuned ? tuned->failure() : "", frames->failure(), fit->failure() })
         if (!reason.empty())
             return reason;
     return {};

@@ -5,7 +5,6 @@
 #include <gnuradio/subspace/align.h>
 #include <gnuradio/subspace/frame_subspaces.h>
 #include <gnuradio/subspace/order_fit.h>
-#include <gnuradio/subspace/subspace_average.h>
 #include <gnuradio/subspace/tune.h>
 
 namespace gr::subspace {
@@ -33,7 +32,6 @@ struct sensing_chain {
     align::sptr aligned; //!< null unless asked for, or ahead of `tuned`
     tune::sptr tuned;    //!< null unless the settings name a channel
     frame_subspaces::sptr frames;
-    subspace_average::sptr average;
     order_fit::sptr fit;
 };
 

@@ -132,6 +132,7 @@ void frame_stream::finish_window(const sample* const* in_place, std::size_t offs
 void frame_stream::hand_on(const sample_window& shape, std::uint64_t end, bool cut_short)
 {
     const int bands = d_settings.bands;
+    const auto end_of = [](const extent& part) { return part.sample_start + part.sample_count; };
     extent span;
     span.sample_rate = d_clock.rate();
     span.bands = bands;
@@ -147,33 +148,37 @@ void frame_stream::hand_on(const sample_window& shape, std::uint64_t end, bool c
         span.band = band;
         span.frequency_hz = d_settings.frequency_hz +
                             (from_middle == 0 ? 0 : span.sample_rate * from_middle / bands);
-        span.sample_start = d_window_start;
+        std::vector<frame_subspace>& subspaces = d_bands[band].subspaces;
         for (int index = 0; index < shape.frames; ++index) {
             const bool last = index + 1 == shape.frames;
-            const std::uint64_t next =
-                last ? end : d_window_start + shape.frame_start(index + 1) * bands;
-            span.sample_count = next - span.sample_start;
-            span.time_s = d_clock.time_at(span.sample_start);
-            span.starts_segment = d_segment_is_new && index == 0;
-            span.ends_segment = cut_short && last;
+            extent& own = subspaces[index].span = span;
+            own.sample_start = index > 0 ? end_of(subspaces[index - 1].span) : d_window_start;
+            own.sample_count =
+                (last ? end : d_window_start + shape.frame_start(index + 1) * bands) -
+                own.sample_start;
+            own.time_s = d_clock.time_at(own.sample_start);
+            own.starts_segment = d_segment_is_new && index == 0;
+            own.ends_segment = cut_short && last;
 
-            frame_subspace& subspace = d_bands[band].subspaces[index];
-            subspace.span = span;
+            std::vector<channel_status>& channels = subspaces[index].channels;
             for (int i = 0; i < std::min(d_n, 64) && overload >> i != 0; ++i)
-                if ((overload >> i & 1) != 0 && subspace.channels[i].state == channel_state::ok)
-                    subspace.channels[i].state = channel_state::clipping;
-            mark_slips(d_delays, subspace.channels);
-            std::vector<frame_statistics>& statistics = d_bands[band].statistics;
-            const bool pooled = statistics.size() == 1;
+                if ((overload >> i & 1) != 0 && channels[i].state == channel_state::ok)
+                    channels[i].state = channel_state::clipping;
+            mark_slips(d_delays, channels);
+        }
+
+        std::vector<frame_statistics>& statistics = d_bands[band].statistics;
+        const bool pooled = statistics.size() == 1;
+        for (int index = 0; index < shape.frames; ++index) {
+            const extent& own = subspaces[index].span;
             frame_statistics* due = nullptr;
-            if (pooled ? last : !statistics.empty()) {
+            if (pooled ? index + 1 == shape.frames : !statistics.empty()) {
                 due = &statistics[pooled ? 0 : index];
-                due->span = pooled ? d_bands[band].subspaces[0].span : span;
-                due->span.sample_count = next - due->span.sample_start;
-                due->span.ends_segment = span.ends_segment;
+                due->span = subspaces[pooled ? 0 : index].span;
+                due->span.sample_count = end_of(own) - due->span.sample_start;
+                due->span.ends_segment = own.ends_segment;
             }
-            d_handler(subspace, due);
-            span.sample_start = next;
+            d_handler(subspaces[index], due);
         }
     }
 }

@@ -77,13 +77,14 @@ double frame_meter::take_moments(const sample_window& samples, bool precise,
 
 sample_window frame_meter::copy_without_dc(const sample_window& samples, const Eigen::VectorXcf& dc)
 {
-    using row = Eigen::Array<sample, Eigen::Dynamic, 1>;
-    const auto length = static_cast<Eigen::Index>(samples.length);
     d_copy.resize(d_n * samples.length);
     for (int i = 0; i < d_n; ++i) {
         d_copy_rows[i] = &d_copy[i * samples.length];
-        row::Map(&d_copy[i * samples.length], length) =
-            row::Map(samples.channels[i] + samples.offset, length) - dc(i);
+        const sample* const from = samples.channels[i] + samples.offset;
+        std::transform(from, from + samples.length, &d_copy[i * samples.length],
+                       [re = dc(i).real(), im = dc(i).imag()](sample x) {
+                           return sample(x.real() - re, x.imag() - im);
+                       });
     }
     return { d_copy_rows.data(), 0, samples.length, 1 };
 }

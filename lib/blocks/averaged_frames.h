@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/subspace/frame_subspaces.h>
+
+namespace gr::subspace {
+
+//! Frame Subspaces with Subspace Average built in, and Align too if it `aligns`. Output 0 carries
+//! `mean_projector` items, which spares handing every frame to another thread.
+frame_subspaces::sptr make_averaged_frames(int channels, const sensing_settings& settings,
+                                           bool aligns);
+
+} // namespace gr::subspace
