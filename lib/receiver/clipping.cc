@@ -9,8 +9,9 @@ namespace {
 
 using run = Eigen::Map<const Eigen::ArrayXcf>;
 
-// Coarse steps and noiseless test signals also repeat their peak, but have no values just under it.
-bool piles_up(const sample* samples, Eigen::Index length)
+// Coarse steps and noiseless test signals also repeat their peak, but have no values just under it:
+// the last tenth is cut into `shells`, of which none may be empty.
+bool piles_up(const sample* samples, Eigen::Index length, int shells)
 {
     constexpr float rounding = 1e-5F;
     const Eigen::Map<const Eigen::ArrayXf> parts(reinterpret_cast<const float*>(samples),
@@ -27,8 +28,9 @@ bool piles_up(const sample* samples, Eigen::Index length)
     if (on_rail < 8 + length / 100)
         return false;
     int outside = on_rail;
-    for (const float share : { 0.975F, 0.95F, 0.925F, 0.9F })
-        if (const int count = beyond(share); std::exchange(outside, count) == count)
+    for (int shell = 1; shell <= shells; ++shell)
+        if (const int count = beyond(1 - 0.1F * shell / shells);
+            std::exchange(outside, count) == count)
             return false;
     return 2 * on_rail > outside;
 }
@@ -55,7 +57,7 @@ bool is_clipping(const sample* samples, std::size_t length)
 {
     constexpr float unclipped_peak = 5.5; // over the mean power; 1024 Gaussian samples exceed it
     const run first(samples, static_cast<Eigen::Index>(std::min<std::size_t>(length, 1024)));
-    if (piles_up(samples, first.size()))
+    if (piles_up(samples, first.size(), 2))
         return true;
     if (first.size() < 512)
         return false;
@@ -66,7 +68,7 @@ bool is_clipping(const sample* samples, std::size_t length)
     const sample corner = first(std::find(powers.begin(), powers.end(), peak) - powers.begin());
     for (const float side : { -1.F, 1.F }) {
         const Eigen::ArrayXcf turned = first * std::conj(hull_edge(first, corner, side));
-        if (piles_up(turned.data(), turned.size()))
+        if (piles_up(turned.data(), turned.size(), 4)) // a coarse grid, seen aslant, fills two
             return true;
     }
     return false;

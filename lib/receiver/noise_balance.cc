@@ -26,6 +26,9 @@ constexpr double factor_surcharge = 3.4;
 //! Noise that was once plain to see changes far more seldom than an emitter or a ghost comes.
 constexpr double cost_of_a_change = 16;
 
+//! Plane waves are as strong at every antenna, so that only the gains set the channels' powers.
+constexpr double cost_of_equal_shares = 2;
+
 //! With less of its power in the noise subspace, a channel's noise cannot be read from there.
 constexpr double least_leverage = 0.03;
 
@@ -91,10 +94,9 @@ public:
         const bool known = earlier.size() == d_n;
         d_change_cost = known ? cost_of_a_change : 0;
         decompose(known ? rvector(earlier.array().log()) : rvector::Zero(d_n));
-        const int factors = keep_best(
-            [&](int /*factors*/) { return known ? -d_change_cost : d_prior.against_even; });
-        return d_best.plain = factors + 1 < d_n && sees_all_channels() && !plan(factors) &&
-                              !(factors > 0 && plan(factors - 1));
+        const int factors =
+            keep_best([&](int /*factors*/) { return known ? 0 : d_prior.against_even; });
+        return is_confirmed(factors);
     }
 
     noise_balance take() { return std::move(d_best); }
@@ -102,6 +104,12 @@ public:
     void search()
     {
         const rvector held = d_theta;
+        const double least = d_least;
+        decompose(centred(d_covariance.diagonal().real().array().log()));
+        keep_best([](int /*factors*/) { return cost_of_equal_shares; });
+        if (d_least < least && is_confirmed(d_best.factors))
+            return;
+
         // 1 / inverse(R)_ii is nearly psi_i when the factors are few.
         for (int start = 0; start < 3; ++start) {
             decompose(start == 0 ? partial_log_variances() : start == 1 ? d_prior.centre : held);
@@ -111,7 +119,7 @@ public:
             if (is_overdetermined())
                 break;
         }
-        d_best.crowded = price(d_n - 1) - d_change_cost < d_least + crowded_within;
+        d_best.crowded = price(d_n - 1) < d_least + crowded_within;
         d_best.plain = is_overdetermined();
     }
 
@@ -124,17 +132,28 @@ private:
     }
 
     //! Over the m parameters that the equations fix, with a nat for each, as for the factors.
+    //! Chance does not satisfy equations to spare, so the more there are, the less the prior has to
+    //! say.
     double prior_cost(const rvector& theta, int factors) const
     {
         const double m = std::min(d_n - 1, equations(factors));
         const double distance = (theta - d_prior.centre).squaredNorm() / d_prior.variance;
-        return std::max(m, 1.0) + (prior_degrees + m) / 2 * std::log1p(distance / prior_degrees);
+        const double surprise = (prior_degrees + m) / 2 * std::log1p(distance / prior_degrees);
+        return std::max(m, 1.0) + (equations(factors) > d_n
+                                       ? surprise * (d_n - 1) / equations(factors)
+                                       : surprise + d_change_cost);
     }
 
     bool sees_all_channels() const
     {
         const auto noise = d_best.vectors.rightCols(d_n - d_best.factors);
         return noise.rowwise().squaredNorm().minCoeff() > least_leverage;
+    }
+
+    bool is_confirmed(int factors)
+    {
+        return d_best.plain = factors + 1 < d_n && sees_all_channels() && !plan(factors) &&
+                              !(factors > 0 && plan(factors - 1));
     }
 
     bool is_overdetermined() const

@@ -10,8 +10,9 @@
 //!     J(k, theta) = N p log(mean / geometric mean of the p = n - k weakest l_j)
 //!                   + (the price of k factors) - log prior(theta)
 //!
-//! The prior has two parts. Either the noise is as it was in the last fit, and at first even. Or
-//! it follows the channels' gains, as far as their powers show gains, give or take Student's t.
+//! The prior has three parts. The noise is as it was in the last fit, and at first even. Or it is
+//! the same share of every channel's power. Or it follows the channels' gains, as far as their
+//! powers show gains, give or take Student's t.
 
 namespace gr::subspace {
 
