@@ -2,6 +2,7 @@
 #include "band_recovery.h"
 
 #include "separation/plane_waves.h"
+#include "waveforms/signal_subspace.h"
 
 namespace gr::subspace {
 
@@ -164,7 +165,7 @@ void band_recovery::report(std::vector<resolved_emitter>& emitters, const noise_
         d_finder->echoes().add(model, d_finder->array(), result);
         draw_spectrum(emitters, result);
     }
-    result.sensed.span.untrusted = judge(model.sensed);
+    result.sensed.span.untrusted = judge(model);
 }
 
 void band_recovery::draw_spectrum(const std::vector<resolved_emitter>& emitters,
@@ -182,14 +183,23 @@ void band_recovery::draw_spectrum(const std::vector<resolved_emitter>& emitters,
                                    d_finder->array(), elevation_deg, result.spectrum_db);
 }
 
-distrust band_recovery::judge(const decision& sensed) const
+distrust band_recovery::judge(const noise_model& model) const
 {
+    const decision& sensed = model.sensed;
     if (!d_array.placed())
         return distrust::no_geometry;
     if (sensed.span.untrusted != distrust::none)
         return sensed.span.untrusted;
-    // One emitter fills two antennas, so there the error says how much a second could do.
-    if (sensed.full && !(d_sources.size() == 1 && d_used.sum() == 2))
+    // Where the receiver's own faint ghosts fill the array the errors allow for them, as they do
+    // for a second emitter on two antennas.
+    constexpr double faint_ghosts = 0.01;
+    const frame_statistics& heard = model.heard;
+    const int live = live_channels(heard);
+    const double ghosts =
+        heard.ghosts.leftCols(heard.ghost_count).squaredNorm() / heard.covariance.trace().real();
+    const bool allowed_for = ghosts > 0 ? ghosts < faint_ghosts && sensed.count < live - 1
+                                        : live == 2 && sensed.count == 1;
+    if (sensed.full && !allowed_for)
         return distrust::array_full;
     if (d_sources.empty())
         return distrust::none;

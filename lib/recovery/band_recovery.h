@@ -27,7 +27,7 @@ private:
     void report(std::vector<resolved_emitter>& emitters, const noise_model& model,
                 recovery_result& result);
     void draw_spectrum(const std::vector<resolved_emitter>& emitters, recovery_result& result);
-    distrust judge(const decision& sensed) const;
+    distrust judge(const noise_model& model) const;
 
     antenna_array d_array;
     search_region d_region;

@@ -91,12 +91,12 @@ const cmatrix& separation::gather(int j, int left_out)
         if (k != j)
             d_others.col(others++) = signatures.col(k) * d_scales(k);
     }
-    // A ghost bends a signature by the ratio of their powers, so it hardly touches its parent's.
+    // A ghost leaks by the ratio of their powers, so it hardly touches its parent's signature.
     const double energy = signatures.col(j).squaredNorm() * d_model->noise_power;
     for (int k = 0; k < d_model->heard.ghost_count; ++k) {
         const auto ghost = d_model->heard.ghosts.col(k);
         d_others.col(others++) =
-            ghost * std::sqrt(std::min(1.0, ghost.squaredNorm() / energy) / d_model->noise_power);
+            ghost * (std::min(1.0, ghost.squaredNorm() / energy) / std::sqrt(d_model->noise_power));
     }
     return signatures;
 }

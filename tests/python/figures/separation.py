@@ -46,8 +46,8 @@ def losses_db(names, random, route=through_recovery, offsets=0.1, levels=(10, 20
     signatures = random_phases(random, array, np.transpose([array.steering(a) for a in azimuths]))
     signatures *= 10 ** (random.uniform(*levels, len(names)) / 20)
     sent = np.array([WAVEFORMS[name](random) for name in names])
-    sent *= np.exp(2j * np.pi * np.outer(random.uniform(-offsets, offsets, len(names)),
-                                         np.arange(SAMPLES))) / sent.std(axis=1, keepdims=True)
+    centres = 0.125 + random.uniform(-offsets, offsets, len(names))
+    sent *= np.exp(2j * np.pi * np.outer(centres, np.arange(SAMPLES))) / sent.std(axis=1, keepdims=True)
     (result,) = route(signatures @ sent + gaussian(random, 5, SAMPLES), array)
     losses = []
     for k, wanted in enumerate(signatures.T):
