@@ -73,7 +73,7 @@ inputs:
 asserts:
 - ${ 2 <= channels <= 256 }
 - ${ len(path) > 0 }
-- ${ format != 'kraken' or kind == 'recovery_result' }
+- ${ format != 'kraken' or kind != 'decision' }
 - ${ -90 <= latitude <= 90 }
 - ${ -180 <= longitude <= 180 }
 

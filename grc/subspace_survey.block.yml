@@ -65,6 +65,14 @@ parameters:
   options: ['True', 'False']
   option_labels: ['Yes', 'No']
   hide: part
+- id: progress
+  label: Items Every Second
+  category: Advanced
+  dtype: bool
+  default: 'False'
+  options: ['True', 'False']
+  option_labels: ['Yes', 'No']
+  hide: part
 - id: threads
   label: Threads
   category: Advanced
@@ -134,6 +142,9 @@ templates:
         elevation=${elevation},
         realign=${realign},
         threads=${threads})
+    % if progress():
+    self.${id}.report_progress()
+    % endif
   callbacks:
   - set_frequency(${frequency} or None)
 
@@ -146,6 +157,7 @@ documentation: |-
   waveforms: each transmission's samples as PDUs, at its own rate, with the others nulled. They are also saved as SigMF if a prefix is given.
 
   Phases Are Right: trusts bearings unless the data speak against them, as two channels need.
+  Items Every Second: also gives the transmissions that go on, which Result Sink needs for a station that moves or for the KrakenSDR log.
   Threads: for high rates. The results stay the same.
 
   Show All Ports adds those of Align.

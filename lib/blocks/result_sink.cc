@@ -62,15 +62,8 @@ public:
         const std::lock_guard lock(d_mutex);
         const std::size_t size = input_signature()->sizeof_stream_item(0);
         const bool written = attempt(d_logger, [&] {
-            for (int k = 0; k < noutput_items; ++k) {
-                const char* item = static_cast<const char*>(in[0]) + k * size;
-                if (d_kind == result_kind::decision)
-                    add(item, d_result.sensed);
-                else if (d_kind == result_kind::transmission)
-                    add_transmission(item);
-                else
-                    add(item, d_result);
-            }
+            for (int k = 0; k < noutput_items; ++k)
+                add(static_cast<const char*>(in[0]) + k * size);
             write_lines();
         });
         return written ? noutput_items : WORK_DONE;
@@ -89,72 +82,65 @@ public:
     }
 
 private:
-    template <class Result>
-    void add(const void* item, Result& result)
+    void add(const char* item)
     {
-        read_item(item, result);
-        switch (d_format) {
-        case result_format::jsonl:
-            add_json(json_of(result));
-            break;
-        case result_format::csv:
-            add_rows(result);
-            break;
-        case result_format::kraken:
-            add_kraken_lines(view_of(d_result));
-            break;
-        case result_format::sigmf:
-            d_annotations.add(d_result.sensed);
+        if (d_kind == result_kind::transmission) {
+            read_item(item, d_transmission);
+            // Each second of a drive gives another line of bearing.
+            if (d_transmission.state == transmission_state::closed ||
+                d_format == result_format::kraken ||
+                (d_station.moves() && d_format != result_format::sigmf))
+                add(d_transmission, d_transmission, d_transmission);
+        } else if (d_kind == result_kind::decision) {
+            read_item(item, d_result.sensed);
+            add(d_result.sensed, d_result, d_result.sensed);
+        } else {
+            read_item(item, d_result);
+            add(d_result, d_result, d_result.sensed);
         }
     }
 
-    void add_transmission(const void* item)
+    //! The same result, as the tables, `view_of` and the annotations each take it.
+    template <class Result, class Viewed, class Marked>
+    void add(const Result& result, const Viewed& viewed, const Marked& marked)
     {
-        read_item(item, d_transmission);
-        extent& span = d_result.sensed.span; // for `place_of_result`
-        span.time_s = d_transmission.time_s;
-        span.sample_count = d_transmission.sample_count;
-        span.sample_rate = d_transmission.sample_rate;
-        if (d_format == result_format::jsonl)
-            add_json(json_of(d_transmission));
-        else if (d_format == result_format::csv)
-            add_rows(d_transmission);
-        else
-            d_annotations.add(d_transmission);
+        switch (d_format) {
+        case result_format::jsonl:
+            add_json(json_of(result), has_station() ? view_of(viewed) : air_view());
+            break;
+        case result_format::csv:
+            append_csv(result, d_station_columns ? d_rows : d_lines);
+            if (d_station_columns)
+                add_station_cells(view_of(viewed));
+            break;
+        case result_format::kraken:
+            add_kraken_lines(view_of(viewed));
+            break;
+        case result_format::sigmf:
+            d_annotations.add(marked);
+        }
     }
 
     bool has_station() const { return d_station.placed() || d_station.id() != station().id(); }
 
-    place place_of_result() const
-    {
-        const extent& span = d_result.sensed.span;
-        return d_station.at(span.time_s, static_cast<double>(span.sample_count) / span.sample_rate);
-    }
-
-    void add_json(output_json object)
+    void add_json(output_json object, const air_view& view)
     {
         if (has_station())
-            add_station_keys(object, d_station.id(), place_of_result());
+            add_station_keys(object, d_station.id(), d_station.at(view.time_s, view.duration_s()));
         (d_lines += object.dump()) += '\n';
     }
 
-    template <class Result>
-    void add_rows(const Result& result)
+    //! To `d_rows`, which has one for each sighting, or else one alone.
+    void add_station_cells(air_view view)
     {
-        if (!d_station_columns)
-            return append_csv(result, d_lines);
-        std::string rows;
-        append_csv(result, rows);
-        const place where = place_of_result();
-        std::vector<sighting> sources = view_of(d_result).sightings;
-        sources.resize(std::max<std::size_t>(sources.size(), 1));
-        std::istringstream lines(rows);
-        for (const sighting& seen : sources) {
-            std::getline(lines, rows);
-            d_lines +=
-                rows +
-                station_cells(d_station.id(), where, seen.azimuth_deg, seen.other_azimuths_deg) +
-                '\n';
+        const place where = d_station.at(view.time_s, view.duration_s());
+        view.sightings.resize(std::max<std::size_t>(view.sightings.size(), 1));
+        std::istringstream rows(std::exchange(d_rows, ""));
+        for (const sighting& seen : view.sightings) {
+            std::string row;
+            std::getline(rows, row);
+            row += station_cells(d_station.id(), where, seen.azimuth_deg, seen.other_azimuths_deg);
+            d_lines += row + '\n';
         }
     }
 
@@ -192,6 +178,7 @@ private:
     bool d_station_columns = false;
     occupancy_annotations d_annotations;
     std::optional<output_file> d_file;
+    std::string d_rows;
     std::string d_lines;
 };
 
@@ -209,8 +196,8 @@ result_sink::sptr result_sink::make(int channels, result_kind kind, const std::s
                                     result_format format, bool overwrite)
 {
     checked_channels(channels);
-    if (format == result_format::kraken && kind != result_kind::recovery_result)
-        refuse("format is kraken, which needs bearings, so kind must be recovery_result");
+    if (format == result_format::kraken && kind == result_kind::decision)
+        refuse("format is kraken, which needs bearings, so kind must not be decision");
     if (path != "-")
         require_writable(path, overwrite);
     return gnuradio::make_block_sptr<result_sink_impl>(channels, kind, path, format);

@@ -27,8 +27,8 @@ public:
                        },
                        [this](const band_powers& block) { end_block(block); },
                        [this] {
-                           return d_keep_picture || has_listeners(d_live_port) ||
-                                  has_listeners(d_transmissions_port);
+                           return d_keep_picture || d_reports_progress ||
+                                  has_listeners(d_live_port) || has_listeners(d_transmissions_port);
                        } }),
           d_input(*this, array.size(),
                   [this](int /*position*/, const pmt::pmt_t& key, const pmt::pmt_t& value) {
@@ -57,6 +57,15 @@ public:
     {
         const std::lock_guard lock(d_mutex);
         d_input.retune(frequency_hz);
+    }
+
+    void report_progress() override { d_reports_progress = true; }
+
+    void set_station(const station& from) override
+    {
+        const std::lock_guard lock(d_mutex);
+        if (d_files)
+            d_files->set_station(from);
     }
 
     void end() override
@@ -251,8 +260,13 @@ private:
         const bool updating =
             ++d_lives % lives_per_update == 0 && has_listeners(d_transmissions_port);
         std::vector<transmission> lately = std::exchange(d_closed_lately, {});
-        if (updating || has_listeners(d_live_port))
+        const auto second = static_cast<std::uint64_t>(d_rate.value());
+        const bool progressing = d_reports_progress && block.sample_start >= d_reported + second;
+        d_reported = progressing ? block.sample_start : d_reported;
+        if (updating || progressing || has_listeners(d_live_port))
             for (transmission& heard : d_surveyor.on_the_air()) {
+                if (progressing)
+                    emit(0, heard);
                 if (updating)
                     message_port_pub(d_transmissions_port, to_pmt(heard));
                 lately.push_back(std::move(heard));
@@ -316,6 +330,8 @@ private:
     std::uint64_t d_live_start = 0;
     std::uint64_t d_live_columns = 0;
     std::uint64_t d_lives = 0;
+    std::atomic<bool> d_reports_progress = false;
+    std::uint64_t d_reported = 0;
 
     sample_matrix d_corrected;
     std::vector<const sample*> d_rows;

@@ -222,7 +222,7 @@ private:
         for (const look& seen : d_looks)
             if (probability_of_seeing(seen) > 0.5)
                 series.emplace_back(seen.ray->source->station,
-                                    std::fmax(seen.ray->source->times.first(), 0),
+                                    std::fmax(seen.ray->source->times.last(), 0),
                                     seen.residual / std::sqrt(seen.variance + d_further));
         std::sort(series.begin(), series.end());
         const auto product_at = [&](std::size_t lag) {

@@ -127,9 +127,10 @@ bool same_emitter(const sighting& a, const sighting& b)
 bool kraken_pace::admits(const air_view& view, const sighting& seen)
 {
     constexpr double usual_rate = 2.4e6;
-    const double clock_s = static_cast<double>(view.sample_start) /
+    const double clock_s = static_cast<double>(view.sample_start + view.sample_count) /
                            (view.sample_rate > 0 ? view.sample_rate : usual_rate);
-    while (!d_recent.empty() && std::abs(clock_s - d_recent.front().first) >= 1)
+    while (!d_recent.empty() &&
+           std::abs(clock_s - d_recent.front().first) >= 0.99) // a second, give or take a block
         d_recent.pop_front();
     const bool listed = std::any_of(d_recent.begin(), d_recent.end(), [&](const auto& earlier) {
         return same_emitter(earlier.second, seen);

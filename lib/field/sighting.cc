@@ -47,6 +47,20 @@ void add_other_azimuth(sighting& seen, double azimuth_deg)
         seen.other_azimuths_deg.push_back(azimuth_deg);
 }
 
+sighting sighting_of(const source& found, distrust untrusted)
+{
+    sighting seen;
+    seen.azimuth_deg = found.azimuth_deg;
+    seen.error_deg = found.error_deg;
+    seen.power_db = found.power_db;
+    seen.interferer = found.interferer;
+    seen.untrusted = name(untrusted);
+    seen.remedy = remedy(untrusted);
+    for (int k = 0; k < std::min<int>(found.ambiguity_count, max_ambiguities); ++k)
+        add_other_azimuth(seen, found.ambiguities[k].azimuth_deg);
+    return seen;
+}
+
 } // namespace
 
 air_view view_of(const recovery_result& result)
@@ -55,39 +69,40 @@ air_view view_of(const recovery_result& result)
     const double width_hz = span.sample_rate / span.bands;
     const int steps = span.band - span.bands / 2;
     const double offset_hz = steps == 0 ? 0 : steps * width_hz;
-    air_view view{
-        span.sample_start, span.sample_count,  span.time_s, span.frequency_hz - offset_hz,
-        span.sample_rate,  result.sensed.full, {},          {}
-    };
+    air_view view{ span.sample_start, span.sample_count, span.time_s, span.frequency_hz - offset_hz,
+                   span.sample_rate,  result.sensed.full };
     for (int i = 0; i < std::min<int>(result.source_count, result.sources.size()); ++i) {
-        const source& found = result.sources[i];
-        sighting seen{ std::uint64_t{ span.band } << 32 | found.id,
-                       offset_hz,
-                       width_hz,
-                       found.azimuth_deg,
-                       found.error_deg,
-                       found.power_db,
-                       found.interferer,
-                       name(span.untrusted),
-                       remedy(span.untrusted),
-                       {} };
-        for (int k = 0; k < std::min<int>(found.ambiguity_count, max_ambiguities); ++k)
-            add_other_azimuth(seen, found.ambiguities[k].azimuth_deg);
-        view.sightings.push_back(std::move(seen));
+        sighting& seen =
+            view.sightings.emplace_back(sighting_of(result.sources[i], span.untrusted));
+        seen.id = std::uint64_t{ span.band } << 32 | result.sources[i].id;
+        seen.offset_hz = offset_hz;
+        seen.bandwidth_hz = width_hz;
     }
+    return view;
+}
+
+air_view view_of(const transmission& heard)
+{
+    constexpr double bearing_s = 2;
+    const double earlier_s = std::fmax(heard.duration_s() - bearing_s, 0);
+    const auto earlier = static_cast<std::uint64_t>(std::fmax(earlier_s * heard.sample_rate, 0));
+    air_view view{ heard.sample_start + earlier, heard.sample_count - earlier,
+                   heard.time_s + earlier_s, heard.frequency_hz - heard.offset_hz,
+                   heard.sample_rate };
+    sighting& seen = view.sightings.emplace_back(sighting_of(heard.bearing, heard.untrusted));
+    seen.id = heard.emitter;
+    seen.offset_hz = heard.offset_hz;
+    seen.bandwidth_hz = heard.bandwidth_hz;
+    seen.power_db = heard.snr_db;
     return view;
 }
 
 air_view view_of(const pmt::pmt_t& live)
 {
-    air_view view{ count_of(live, "sample_start"),
-                   count_of(live, "sample_count"),
-                   number_of(live, "time_s"),
-                   number_of(live, "frequency_hz"),
-                   number_of(live, "sample_rate"),
-                   false,
-                   {},
-                   {} };
+    air_view view{
+        count_of(live, "sample_start"),  count_of(live, "sample_count"), number_of(live, "time_s"),
+        number_of(live, "frequency_hz"), number_of(live, "sample_rate"),
+    };
     if (const pmt::pmt_t spectrum = entry_of(live, "spectrum_db"); pmt::is_f32vector(spectrum))
         view.spectrum_db = pmt::f32vector_elements(spectrum);
     for_each_in(entry_of(live, "transmissions"), [&](const pmt::pmt_t& one) {
@@ -101,7 +116,7 @@ air_view view_of(const pmt::pmt_t& live)
                        words_of(one, "untrusted_reason"),
                        words_of(one, "untrusted_remedy"),
                        {} };
-        view.full |= entry_of(one, "full") == pmt::PMT_T;
+        view.full |= seen.untrusted == name(distrust::array_full);
         for_each_in(entry_of(one, "ambiguities"), [&](const pmt::pmt_t& other) {
             add_other_azimuth(seen, number_of(other, "azimuth_deg"));
         });

@@ -65,6 +65,7 @@ void waveform_files::add(const transmission& heard, const waveform_piece& piece)
     annotation["subspace:source_sample_start"] = heard.sample_start;
     annotation["subspace:source_offset_hz"] = piece.offset_hz;
     sigmf_writer metadata(1, std::nullopt, false);
+    metadata.set_station(d_station);
     metadata.add_capture(start);
     metadata.add_annotation(std::move(annotation));
     metadata.save(stem + ".sigmf-meta");

@@ -20,11 +20,13 @@ public:
     //! Throws unless the folder is writable, and without `overwrite` if such files exist.
     waveform_files(std::string prefix, bool overwrite);
 
+    void set_station(const station& from) { d_station = from; }
     void add(const transmission& heard, const waveform_piece& piece);
 
 private:
     std::string d_prefix;
     bool d_overwrite;
+    station d_station;
     std::map<std::uint64_t, output_file> d_open;
 };
 

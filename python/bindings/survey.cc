@@ -179,6 +179,10 @@ void bind_survey(py::module& module)
                 block.set_frequency(hz.value_or(unknown));
             },
             "frequency"_a, released(), "For a radio that does not tag its retunes.")
+        .def("report_progress", &survey::report_progress,
+             "Output 0 then also has each transmission on the air, once a second.")
+        .def("set_station", &survey::set_station, "station"_a, released(),
+             "For the waveforms' files.")
         .def("end", &survey::end, released(), "Closes every transmission, and ends the output.")
         .def("emitters", &survey::emitters, released(), "Those with a closed transmission.")
         .def(

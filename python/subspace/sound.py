@@ -9,11 +9,12 @@ BUFFER_SECONDS = 2  # a KrakenSDR's frames are 0.44 s long
 
 
 class speaker(gr.hier_block2):
-    """Plays float samples. Without a sound device it warns, and the flowgraph runs on in silence."""
+    """Plays float samples. Without a sound device it warns, and stays silent."""
 
     def __init__(self, sample_rate: int, volume: float = 1.0, device: str = "") -> None:
         from gnuradio import audio, blocks
-        super().__init__("speaker", gr.io_signature(1, 1, gr.sizeof_float), gr.io_signature(0, 0, 0))
+        super().__init__("speaker", gr.io_signature(1, 1, gr.sizeof_float),
+                         gr.io_signature(0, 0, 0))
         self._gain = blocks.multiply_const_ff(volume)
         self._gain.set_min_output_buffer(BUFFER_SECONDS * sample_rate)
         try:

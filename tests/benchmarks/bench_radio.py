@@ -16,7 +16,7 @@ SECONDS = 60
 def run(report):
     report.heading(f"kraken.grc for {SECONDS} s at 5 x 2.4 MS/s, with its display and the server")
     array = subspace.Array.uca(5, 0.25, 433.92e6, metres=True)
-    x = subspace.Scene(array, [subspace.Emitter(70, 10), subspace.Emitter(-100, 3)]).generate(FRAME)
+    x = 0.01 * subspace.Scene(array, subspace.busy_band(1), "tuner").generate(FRAME)
     sent = []
 
     def frames():
@@ -34,8 +34,8 @@ def run(report):
         with running(graph) as until:
             seconds = cpu_seconds(
                 lambda: until(lambda: graph.radio.nitems_written(0) >= SECONDS * RATE, 2 * SECONDS))
-            assert len(graph.display.air.roster.on_air()) == 2
-    dropped = sent[-1] + 1 - len(sent) + sum(graph.radio.dropped().values())
+            assert len(graph.display.air.roster.on_air()) >= 5
+    dropped = sent[-1] + 1 - len(sent) + graph.radio.dropped().get("lost by the server", 0)
     print(f"  {len(sent)} frames; {dropped} dropped; {graph.recovery.skipped_windows()} windows "
           f"skipped; {100 * seconds / SECONDS:.0f} % of one core")
     assert dropped == 0

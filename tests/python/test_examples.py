@@ -13,6 +13,7 @@ from gnuradio import blocks, subspace
 from command import azimuths, gr_subspace
 from examples import compiled, running, window
 from heimdall import HeimdallV1
+from signals import noise
 
 
 def shown_bearings(graph):
@@ -83,23 +84,44 @@ def test_replay(tmp_path):
     assert found == [pytest.approx([-20, 35], abs=0.3)] * 32
 
 
-def test_kraken_calibrates_on_a_pilot_and_then_follows_a_source(tmp_path):
+def test_simulated_survey(tmp_path):
+    graph = window(compiled("simulated_survey", tmp_path))
+    with running(graph) as until:
+        until(lambda: len(graph.display.air.roster.entries) >= 7)
+
+
+def test_kraken_surveys_and_plays_what_is_clicked(tmp_path):
     array = subspace.Array.uca(5, 0.25, 433.92e6, metres=True)
-    bearing = [0]
+    tones = {110: (3e5, 1000), -40: (-5e5, 2000)}  # by azimuth: the offset, and the pitch
+    random = np.random.default_rng(0)
 
     def air(_frequency):
-        pilot = subspace.Emitter(bearing[0], 20)
-        return subspace.Scene(array, [pilot], "phase", take=radio.frames).generate(16384)
+        seconds = (radio.frames * 48000 + np.arange(48000)) / 2.4e6
+        return 0.01 * noise(random, 5, 48000) + 0.01 * sum(
+            np.outer(array.steering(azimuth), np.exp(
+                2j * np.pi * offset * seconds + 1j * np.sin(2 * np.pi * pitch * seconds)))
+            for azimuth, (offset, pitch) in tones.items())
+
+    def pitch():
+        sound = np.array(heard.data()[-4800:])
+        return len(sound) == 4800 and 10 * abs(np.fft.rfft(sound - sound.mean())).argmax()
 
     script = compiled("kraken", tmp_path)
     with HeimdallV1(air) as radio:
-        graph = window(script, address=f"127.0.0.1:{radio.port}")
+        graph, heard = window(script, address=radio.address), blocks.vector_sink_f()
+        graph.connect(graph.demodulator, heard)
+        panels = graph.display.air
         with running(graph) as until:
-            until(lambda: shown_bearings(graph))
-            graph.calibrate.click()
-            until(lambda: graph.align.current_calibration() and shown_bearings(graph) == [0])
-            bearing[0] = 110
-            until(lambda: shown_bearings(graph) == [110])
+            until(lambda: shown_bearings(graph) == [-40, 110])
+            for entry, azimuth in zip(panels.roster.on_air(), (-40, 110)):
+                panels.choose(entry)
+                until(lambda: pitch() == tones[azimuth][1]
+                      and f"{azimuth % 360}°" in graph.display.tuned.text())
+            graph.set_freq(440e6)
+            until(lambda: [entry.name[:5] for entry in panels.roster.entries] == ["439.5", "440.3"])
+            panels.choose(panels.roster.entries[0])
+            until(lambda: pitch() == 2000)
+    assert not radio.dead
 
 
 def free_port_base():

@@ -23,6 +23,7 @@ from command import LAUNCHER, decisions, gr_subspace
 from fixes import FOX, START, travel, way
 from flowgraphs import feed, run, wait_until
 from heimdall import HeimdallV1
+from signals import band, noise
 from test_recording import write_sigmf
 from test_sinks import ARRAY, TAGS, emitters
 
@@ -133,6 +134,38 @@ def test_results_say_when_there_is_no_fix_or_heading_and_the_log_has_the_apps_pa
     rows = [line.split(", ") for line in Path("log").read_text().splitlines()]
     assert [row[1] for row in rows] == ["290", "20"] * 35
     assert [float(rows[2 * second][2]) > 0 for second in (5, 15, 30)] == [True, False, False]
+
+
+def test_a_survey_on_a_drive_gives_a_fix_from_one_long_signal():
+    rate, rng = 25_000, np.random.default_rng(0)
+    path = [travel(travel(FOX, 235, 700), 90, 25 * step / 10) for step in range(401)]
+    Path("drive.nmea").write_text("".join(nmea(k, path[10 * k], 25) for k in range(41)))
+    response = np.repeat([ARRAY.steering(way(place, FOX)[0] - 90) for place in path[:400]], 2500, 0)
+    x = 2 * response.T * band(rng, 40 * rate, 0.2, 0.2) + noise(rng, 5, 40 * rate)
+    write_sigmf(Path("scene"), x, extra={"core:sample_rate": rate},
+                captures=[{"core:sample_start": 0, "core:frequency": 433e6,
+                           "core:datetime": moment(0).isoformat()}])
+    done = gr_subspace("survey", "scene", "--array", "uca:0.4", "--gps", "drive.nmea", "--json",
+                       "--csv", "a.csv", "--kraken-csv", "a.log")
+    Path("a.jsonl").write_text(done.stdout)
+    assert 30 <= len(Path("a.log").read_text().splitlines()) <= 45
+    for name in ("a.jsonl", "a.csv", "a.log"):
+        fix = json.loads(gr_subspace("locate", name, "--json").stdout)
+        assert way((fix["latitude_deg"], fix["longitude_deg"]), FOX)[1] < 30, name
+
+
+def test_a_survey_names_its_station_and_serves():
+    gr_subspace("simulate", "scene", "--array", "uca:0.4", "--channels", 5, "--rate", "100k",
+                "--duration", "2s", "--source", "-70:10,offset=20k,bandwidth=5k")
+    command = "survey", "scene", "--station", "ROOF,60.19,24.83,100"
+    only, = decisions(*command, "--out", "wave")
+    assert only["true_bearing_deg"] == pytest.approx(30, abs=0.2)
+    assert "core:geolocation" in Path("wave-0.sigmf-meta").read_text()
+    with subprocess.Popen([LAUNCHER, *command, "--serve", "0"], text=True, stdout=subprocess.PIPE,
+                          stderr=subprocess.PIPE) as process:
+        port = int(process.stderr.readline().split(":")[2].split("/")[0])
+        wait_until(lambda: ", 290, " in fetch(port, "/DOA_value.html")[1])
+        assert " 30.0° " in process.stdout.read()
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 
 #include <gnuradio/block.h>
 #include <gnuradio/subspace/failure_record.h>
+#include <gnuradio/subspace/field/station.h>
 #include <gnuradio/subspace/survey/surveyor.h>
 
 namespace gr::subspace {
@@ -43,6 +44,13 @@ public:
 
     //! For a radio that does not tag its retunes.
     virtual void set_frequency(double frequency_hz) = 0;
+
+    //! From now on output 0 also has each transmission that is on the air, once a second. Result
+    //! Sink uses those for KrakenSDR's log, and for a station that moves.
+    virtual void report_progress() = 0;
+
+    //! For the waveforms' files.
+    virtual void set_station(const station& from) = 0;
 
     //! Closes every transmission and ends the output, as the end of the input would. A flowgraph
     //! that is just stopped closes them too, but they no longer reach output 0.

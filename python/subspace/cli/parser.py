@@ -189,6 +189,8 @@ def add_survey(parser: Parser) -> None:
     group.add_argument("--plot", type=values.picture, metavar="FILE", help="save a picture")
     group.add_argument("--out", metavar="PREFIX",
                        help="write each transmission's waveform as PREFIX-ID.sigmf-meta and -data")
+    add_feeds(group)
+    add_station(parser)
 
 
 def add_simulate(parser: Parser) -> None:

@@ -9,7 +9,7 @@ from typing import Any, Callable, Optional, Sequence
 from gnuradio import gr
 
 from .. import subspace_python as native
-from . import survey_text, text
+from . import field, survey_text, text
 from .inputs import Input, array_for, open_input, require_channels
 from .outputs import claim
 from .pipeline import connect_input
@@ -21,7 +21,7 @@ STANDARD_OUTPUT = Path("-")
 def result_files(options: Namespace) -> dict[str, Path]:
     """Where each format of `result_sink` goes."""
     wanted = {"jsonl": STANDARD_OUTPUT if options.json else None, "csv": options.csv,
-              "sigmf": options.annotations}
+              "kraken": options.kraken_csv, "sigmf": options.annotations}
     files = {name: path for name, path in wanted.items() if path}
     if list(files.values()).count(STANDARD_OUTPUT) > 1:
         options.usage_error("only one of --json and the files named - can use standard output")
@@ -42,12 +42,15 @@ def build_block(options: Namespace, source: Input) -> native.survey_block:
 
 def run_survey(source: Input, block: native.survey_block, sinks: Sequence[Any] = (),
                limit: Optional[int] = None,
-               describe: Optional[Callable[[native.Transmission], Optional[str]]] = None) -> bool:
+               describe: Optional[Callable[[native.Transmission], Optional[str]]] = None,
+               server: Optional[native.feed_server] = None) -> bool:
     """Prints what `describe` says of each new transmission. Returns False if it was stopped."""
     graph = gr.top_block()
     connect_input(graph, source, [(block, port) for port in range(source.channels)], limit)
     for sink in sinks:
         graph.connect(block, sink)
+    if server:
+        graph.msg_connect(block, "live", server, "live")
     progress = Progress(min(filter(None, (source.samples, limit)), default=None))
 
     def poll() -> None:
@@ -72,19 +75,28 @@ def run(options: Namespace) -> None:
           options.force)
     sinks = [native.result_sink(source.channels, "transmission", path, name, options.force)
              for name, path in files.items()]
+    station = field.station_for(options, source)
+    for sink in sinks:
+        sink.set_station(station, field.array_type(options))
+    block.set_station(station)
+    if station.moves or options.kraken_csv:
+        block.report_progress()
+    server = field.feed_server(options, source, station)
+    heading = text.heading(source) + field.heading_note(station)
     if for_people:
-        print(text.heading(source), flush=True)
+        print(heading, flush=True)
     endless = source.samples is None
     finished = run_survey(source, block, sinks,
                           options.duration and options.duration.samples(source.sample_rate),
-                          survey_text.newcomer_describer() if for_people and endless else None)
+                          survey_text.newcomer_describer(station)
+                          if for_people and (endless or station.moves) else None, server)
 
     if finished and block.samples() < survey_text.FEWEST_SAMPLES:
         raise ValueError(f"{source.name} has {text.plural(block.samples(), 'sample')}, but a "
                          f"survey needs at least {survey_text.FEWEST_SAMPLES}")
     if options.plot:
         from . import plots, survey_plot
-        plots.save(survey_plot.picture(block, source, text.heading(source)), options.plot)
+        plots.save(survey_plot.picture(block, source, heading), options.plot)
     if block.crowded_blocks():
         print("gr-subspace: warning: at times there were too many signals, and the weakest are "
               "missing", file=sys.stderr)
@@ -92,7 +104,7 @@ def run(options: Namespace) -> None:
         written = [f"Wrote {path}" for path in (*files.values(), options.plot) if path]
         if options.out and block.emitters():
             written.append(f"Wrote each transmission as {options.out}-ID.sigmf-meta")
-        print("", *survey_text.summary_lines(block, source), *written, sep="\n")
+        print("", *survey_text.summary_lines(block, source, station), *written, sep="\n")
     if not finished and not endless:
         print("gr-subspace: stopped before the end of the input", file=sys.stderr)
         raise KeyboardInterrupt

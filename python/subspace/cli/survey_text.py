@@ -4,7 +4,8 @@
 from collections import Counter
 from typing import Callable, Iterator, Optional
 
-from ..subspace_python import EmitterSummary, Transmission, survey_block
+from ..subspace_python import EmitterSummary, Station, Transmission, survey_block
+from .field import place_note, true_bearings
 from .inputs import Input
 from .text import plural, share, table, with_prefix
 
@@ -33,7 +34,7 @@ def bearing(heard: Transmission) -> str:
             + " ?" * (not heard.trusted))
 
 
-def newcomer_describer() -> Callable[[Transmission], Optional[str]]:
+def newcomer_describer(station: Station) -> Callable[[Transmission], Optional[str]]:
     """A line for the first transmission of each emitter."""
     next_emitter = 0
 
@@ -45,7 +46,8 @@ def newcomer_describer() -> Callable[[Transmission], Optional[str]]:
         where = place(heard.frequency_hz or heard.offset_hz, heard.frequency_hz is None)
         return (f"{heard.sample_start / heard.sample_rate:10.3f} s  emitter {heard.emitter}: "
                 f"{where}, {rounded(heard.bandwidth_hz, 'Hz', 2)} wide, {heard.snr_db:.0f} dB  "
-                f"{bearing(heard)}").rstrip()
+                f"{bearing(heard)}").rstrip() + place_note(
+                    station, heard.time_s, heard.duration_s, [heard.azimuth_deg])
 
     return describe
 
@@ -65,7 +67,8 @@ def emitter_row(emitter: EmitterSummary, samples: int) -> list[str]:
             share(min(emitter.samples_on, samples), samples)]
 
 
-def summary_lines(block: survey_block, source: Input) -> Iterator[str]:
+def summary_lines(block: survey_block, source: Input,
+                  station: Optional[Station] = None) -> Iterator[str]:
     emitters = sorted(block.emitters(), key=lambda emitter: emitter.lowest_hz)
     count = sum(emitter.transmissions for emitter in emitters)
     length = duration(block.samples() / (source.sample_rate or 1))
@@ -74,6 +77,10 @@ def summary_lines(block: survey_block, source: Input) -> Iterator[str]:
     rows = [["emitter", "frequency", "bandwidth", "bearing", "SNR", "transmissions", "heard",
              "on the air"], *(emitter_row(emitter, block.samples()) for emitter in emitters)]
     located = any(emitter.clearest.paths for emitter in emitters)
+    if located and station and station.placed and not station.moves:
+        rows[0].insert(4, "true")
+        for row, emitter in zip(rows[1:], emitters):
+            row.insert(4, true_bearings(station.at(), [emitter.clearest.azimuth_deg]))
     if emitters:
         yield from table(rows if located else [row[:3] + row[4:] for row in rows])
     if spurs := sorted(block.spurs()):

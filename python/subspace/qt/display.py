@@ -124,6 +124,9 @@ class display(gr.hier_block2):
     def _make_room(self) -> None:
         """GRC opens a small window, and would hide most of the plots behind scroll bars."""
         window: Any = self._widget.window()
+        for grid in window.findChildren(QtWidgets.QGridLayout):
+            if (index := grid.indexOf(self._widget)) >= 0:  # GRC would give a slider's row as much
+                grid.setRowStretch(grid.getItemPosition(index)[0], 100)
         if window.findChildren(QtWidgets.QScrollArea):
             window.resize(window.size().expandedTo(ROOMY_SIZE))
 
@@ -147,12 +150,12 @@ class display(gr.hier_block2):
         if self.air and view:
             self.air.present(view, self._has_survey)
         if recovered and self._has_survey:
-            self._describe_tuned(recovered)
+            self._describe_tuned(recovered, any(column.occupied.any() for column in columns))
 
-    def _describe_tuned(self, view: AirView) -> None:
+    def _describe_tuned(self, view: AirView, occupied: bool) -> None:
         assert self.air
         found = [self.air.describe(seen)
                  for seen in sorted(view.sightings, key=lambda seen: -seen.power_db)[:2]]
         where = f" to {frequency_text(view.frequency_hz, False)}" if view.frequency_hz else ""
-        self.tuned.setText(f"<b>Tuned{where}</b><br>"
-                           + html.escape("; ".join(found) or "nothing on the air"))
+        otherwise = "bursts too short to count" if occupied else "nothing on the air"
+        self.tuned.setText(f"<b>Tuned{where}</b><br>" + html.escape("; ".join(found) or otherwise))

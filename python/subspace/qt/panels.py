@@ -56,7 +56,7 @@ class EigenvaluePanel(pg.PlotWidget):
 class HealthPanel(QtWidgets.QLabel):
     """Each channel's state."""
 
-    MOST_NAMED_WHEN_OK = 16
+    MOST_NAMED_WHEN_OK = 8
 
     def __init__(self) -> None:
         super().__init__("Waiting for the first window")

@@ -61,6 +61,8 @@ class WaterfallPanel(pg.GraphicsLayoutWidget):
             plot.getAxis("left").setWidth(46)
             self.ci.layout.setRowStretchFactor(row, stretch)
         self.plot.getAxis("bottom").enableAutoSIPrefix(False)
+        self.plot.getAxis("left").setTickSpacing(levels=[(5, 0)])
+        self._spectrum_plot.getAxis("left").setTickSpacing(levels=[(20, 0)])
         self.plot.invertY()
         self.plot.setYRange(0, self.ROWS * STEP_SECONDS, padding=0)
         self._curve = self._spectrum_plot.plot(pen=SOURCE_COLOUR, antialias=False)
@@ -95,6 +97,9 @@ class WaterfallPanel(pg.GraphicsLayoutWidget):
         if self._band != (view.frequency_hz, view.sample_rate):
             self._band = view.frequency_hz, view.sample_rate
             self.pixels[:] = 0
+            step = 10 ** np.floor(np.log10(rate / 4e6))
+            step *= next(factor for factor in (1, 2, 5, 10) if rate / 1e6 / step / factor <= 8)
+            self.plot.getAxis("bottom").setTickSpacing(levels=[(step, 0)])
             self.plot.setLabel("bottom", "Frequency (MHz)" if view.frequency_hz else "Offset (MHz)"
                                if view.sample_rate else "Offset (share of the sample rate)")
         levels = highest_in_columns(np.nan_to_num(view.spectrum_db, neginf=-200))
@@ -110,7 +115,8 @@ class WaterfallPanel(pg.GraphicsLayoutWidget):
         brightness = np.clip(levels / FULL_BRIGHTNESS_DB, 0, 1)[:, None] ** 0.7
         row = 20 + 170 * brightness * np.ones(3)
         for columns, bearing in columns_of(coloured, lowest, view.sample_rate):
-            row[columns] = (0.4 + 0.6 * brightness[columns]) * bearing_colour(
+            least = 0.4 if len(columns) < COLUMNS / 4 else 0.1  # a pulse must not flood the band
+            row[columns] = (least + (1 - least) * brightness[columns]) * bearing_colour(
                 bearing, on_black=True).getRgb()[:3]
         room = scroll(self.pixels, steps)
         room[:] = row if steps else np.maximum(room, row)

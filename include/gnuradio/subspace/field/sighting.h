@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include <gnuradio/subspace/recovery/items.h>
+#include <gnuradio/subspace/survey/transmission.h>
 
 #include <pmt/pmt.h>
 
@@ -30,15 +30,19 @@ struct air_view {
     double time_s = unknown;
     double frequency_hz = unknown; //!< of the stream's centre
     double sample_rate = unknown;
-    bool full = false;              //!< there may be more emitters than the array can count
-    std::vector<float> spectrum_db; //!< over the whole stream, from its lowest frequency; or empty
-    std::vector<sighting> sightings;
+    bool full = false; //!< there may be more emitters than the array can count
+    std::vector<float>
+        spectrum_db{}; //!< over the whole stream, from its lowest frequency; or empty
+    std::vector<sighting> sightings{};
 
     double duration_s() const { return static_cast<double>(sample_count) / sample_rate; }
 };
 
 //! Without a spectrum.
 air_view view_of(const recovery_result& result);
+
+//! Of its last two seconds, for which its bearing holds.
+air_view view_of(const transmission& heard);
 
 //! From a message of Survey's port "live". What is missing or mistyped stays unknown.
 air_view view_of(const pmt::pmt_t& live);
