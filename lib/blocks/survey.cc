@@ -47,8 +47,7 @@ public:
         d_input.enable(settings.calibration, settings.realign, d_mutex);
         for (int c = 0; c < array.size(); ++c)
             d_corrected_rows[c] = &d_corrected(c, 0);
-        // This only makes the upstream buffers that much larger.
-        set_relative_rate(1, aligner::ahead + (1 << 19) / array.size());
+        ask_for_deep_inputs();
         for (const pmt::pmt_t& port : { d_transmissions_port, d_live_port, d_waveforms_port })
             message_port_register_out(port);
     }
@@ -110,13 +109,24 @@ private:
     static constexpr int longest_stretch = 16384;
     static constexpr int shortest_stretch = 4096; // between jumps of a clock that is not faulty
 
+    //! This only makes the upstream buffers that much larger.
+    void ask_for_deep_inputs() { set_relative_rate(1, aligner::ahead + (1 << 19) / d_rows.size()); }
+
     void begin_run() override
     {
+        // A block with no output is called only once it could make an item, so never for the last
+        // samples. The buffers have their size by now.
+        if (detail()->noutputs() == 0)
+            set_relative_rate(1, 1);
         d_input.start();
         d_ending = false;
     }
 
-    void end_run() override { d_surveyor.finish(); }
+    void end_run() override
+    {
+        ask_for_deep_inputs();
+        d_surveyor.finish();
+    }
 
     bool ready(const gr_vector_int& /*available*/) const override
     {

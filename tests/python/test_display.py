@@ -87,14 +87,14 @@ def test_a_click_on_the_waterfall_or_the_table_tunes():
 
 def test_distrust_ambiguity_and_true_north():
     with Bench(subspace.Station("ROOF", 60, 24, 100)) as bench:
-        bench.hear({"offset_hz": -6e5, "azimuth_deg": -120.0, "full": True,
+        bench.hear({"offset_hz": -6e5, "azimuth_deg": -120.0,
                     "untrusted_reason": "uncalibrated", "untrusted_remedy": "calibrate"},
                    {"offset_hz": 3e5, "azimuth_deg": 20.0, "ambiguities": [{"azimuth_deg": 160.0}]},
                    {"offset_hz": 9e5})
         air = bench.air
         assert sorted(words for _, words, _ in air.compass.labels()) == [
             "433.3200 MHz\n340° ?", "434.2200 MHz\n120°"]
-        assert "uncalibrated → calibrate" in air.warnings.text() and "full" in air.warnings.text()
+        assert "uncalibrated → calibrate" in air.warnings.text()
         assert [air.table.item(row, 5).text() for row in range(3)] == [
             "untrusted: uncalibrated", "or 260°", ""]
         assert len(set(air.waterfall.pixels[0, 150])) == 1  # grey
@@ -127,3 +127,16 @@ def test_an_emitter_that_fills_many_bands_counts_once(kind):
     run(graph)
     display.refresh()
     assert (display.timeline.count if display.timeline else len(display.air.roster.on_air())) == 4
+
+
+def test_a_full_array_says_so():
+    application()
+    array = subspace.Array.uca(5, 0.4)
+    emitters = [subspace.Emitter(60 * k - 170, 20, "tone", offset=0.05 * k + 0.03)
+                for k in range(6)]
+    graph, chain, display = gr.top_block(), subspace.recovery(array), subspace.display(5)
+    feed(graph, subspace.Scene(array, emitters).generate(4 * 5120), chain)
+    graph.connect(chain, display)
+    run(graph)
+    display.refresh()
+    assert "more emitters than" in display.air.warnings.text()

@@ -165,7 +165,7 @@ def test_a_survey_names_its_station_and_serves():
                           stderr=subprocess.PIPE) as process:
         port = int(process.stderr.readline().split(":")[2].split("/")[0])
         wait_until(lambda: ", 290, " in fetch(port, "/DOA_value.html")[1])
-        assert " 30.0° " in process.stdout.read()
+        assert f" {only['true_bearing_deg']:.1f}° " in process.stdout.read()
 
 
 @contextmanager
