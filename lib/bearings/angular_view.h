@@ -18,8 +18,8 @@ public:
     void draw_spectrum(matrix_in signatures, int hidden, const manifold& array,
                        double elevation_deg, std::array<float, spectrum_points>& spectrum_db);
 
-    //! Call when the manifold has changed.
-    void forget() { d_elevation_deg = unknown; }
+    //! Off the horizon a spectrum may be drawn at an earlier, nearly equal elevation. This ends that.
+    void forget() { d_elevation_deg = d_elevation_deg == 0 ? 0 : unknown; }
 
 private:
     path_fit d_fit;

@@ -31,6 +31,13 @@ public:
     //! The last step of that, for paths that are known already.
     void describe(const bearing& found, source& described);
 
+    //! Leaves nothing of earlier signatures that could affect a later one.
+    void forget()
+    {
+        d_view.forget();
+        d_echoes = {};
+    }
+
     manifold& array() { return d_array; }
     angular_view& view() { return d_view; }
     echo_paths& echoes() { return d_echoes; }

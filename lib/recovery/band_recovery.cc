@@ -83,6 +83,21 @@ band_recovery::band_recovery(antenna_array array, const recovery_settings& setti
 {
 }
 
+void band_recovery::restart(const antenna_array& array, const recovery_settings& settings)
+{
+    const bool same = array.size() == d_array.size() && array.positions_in_wavelengths() == d_array.positions_in_wavelengths() &&
+                      array.errors() == d_array.errors() && settings.region.sector == d_region.sector &&
+                      settings.region.elevation == d_region.elevation;
+    if (!same)
+        set_region(settings.region);
+    if (d_finder)
+        d_finder->forget();
+    d_array = array;
+    d_calibrated = settings.calibrated || array.errors();
+    d_separation.forget();
+    d_tracker = tracker(settings.waveforms, 1, 1);
+}
+
 void band_recovery::set_region(const search_region& region)
 {
     d_region = region;

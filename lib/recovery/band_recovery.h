@@ -14,6 +14,9 @@ public:
     band_recovery(antenna_array array, const recovery_settings& settings, int band = 0,
                   int bands = 1);
 
+    //! As a new one, but it keeps its storage, and its tables if array and region are the same.
+    void restart(const antenna_array& array, const recovery_settings& settings);
+
     void set_region(const search_region& region);
 
     void recover(const noise_model& model, recovery_result& result);

@@ -31,7 +31,16 @@ recovery_result recover_window(sensed_window window, const antenna_array& array,
     recovery_result result(array.size());
     if (model.rank == 0)
         check_searchable(array, settings.region);
-    band_recovery(array, settings).recover(model, result);
+    // On a small problem, making the tables and the storage would take as long as solving it.
+    constexpr int largest_kept = 32;
+    thread_local std::optional<band_recovery> kept;
+    if (array.size() > largest_kept || settings.region.elevation.first != settings.region.elevation.second) {
+        band_recovery(array, settings).recover(model, result);
+        return result;
+    }
+    if (kept)
+        kept->restart(array, settings);
+    (kept ? *kept : kept.emplace(array, settings)).recover(model, result);
     return result;
 }
 

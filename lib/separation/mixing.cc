@@ -5,16 +5,13 @@
 
 namespace gr::subspace {
 
-// t = diag(snr)^-1/2 G^H h. As much error lies inside the subspace as outside it, where it would swamp the weak dimensions: those shrink.
+// As much error lies inside the subspace as outside it, where it would swamp the weak dimensions: those shrink.
 double mixing::locate(matrix_in signature, cvector& column)
 {
     constexpr double safety = 30; // weak dimensions matter most to the weights
     const auto snr = d_model->snr.head(rank()).array();
-    column = d_model->filters.leftCols(rank()).adjoint().lazyProduct(signature);
-    column.array() /= snr.sqrt();
-    d_rest = signature;
-    add_product(d_rest, d_model->signal.leftCols(rank()), column, operand::plain, -1);
-    const double outside = d_rest.squaredNorm();
+    column.resize(rank());
+    const double outside = split_signature(*d_model, signature, column, d_rest);
     column.array() *= snr / (snr + safety * outside / std::max(1.0, d_elements - rank()));
     make_unit(column);
     return outside;

@@ -3,6 +3,19 @@
 
 namespace gr::subspace {
 
+double split_signature(const noise_model& model, matrix_in signature, matrix_out column, cvector& rest)
+{
+    column.col(0) = model.filters.leftCols(model.rank).adjoint().lazyProduct(signature);
+    column.col(0).array() *= model.snr.head(model.rank).array().rsqrt();
+    rest = signature;
+    add_product(rest, model.signal.leftCols(model.rank), column, operand::plain, -1);
+    const auto ghosts = model.heard.ghosts.leftCols(model.heard.ghost_count);
+    for (int pass = 0; pass < 2; ++pass) // they are not quite orthogonal
+        for (const auto& ghost : ghosts.colwise())
+            rest -= ghost * (ghost.dot(rest) / (ghost.squaredNorm() + model.noise_power));
+    return rest.squaredNorm();
+}
+
 // Leaves C^-1 S C^-H in d_whitened, where C C^H is the noise with unused channels filled in.
 bool subspace_splitter::whiten(const frame_statistics& heard)
 {

@@ -67,11 +67,8 @@ bool signature_memory::recall(noise_model& model)
         if (at == rank || known->window + lifetime < d_window)
             break;
         auto column = d_columns.col(at);
-        column = model.filters.leftCols(rank).adjoint().lazyProduct(known->response);
-        column.array() /= snr.sqrt();
-        d_rest = known->response;
-        add_product(d_rest, model.signal.leftCols(rank), column, operand::plain, -1);
-        if (d_rest.squaredNorm() > tolerated * column.squaredNorm())
+        const double outside = split_signature(model, known->response, column, d_rest);
+        if (outside > tolerated * column.squaredNorm())
             continue;
         make_unit(column);
         if (d_columns.leftCols(at).adjoint().lazyProduct(column).squaredNorm() < 0.05)
