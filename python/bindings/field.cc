@@ -52,6 +52,7 @@ void bind_station(py::module& module)
             "longitude"_a = py::none(), "heading"_a = py::none(), "gps"_a = py::none(),
             "`gps` is gpsd://HOST[:PORT], or an NMEA or GPX file. It gives the position, and while "
             "it moves the heading, unless that is given.")
+        .def("__repr__", [](const station& self) { return "<" + self.id() + ">"; })
         .def_property_readonly("id", &station::id)
         .def_property_readonly("placed", &station::placed, "Whether it says where it is.")
         .def_property_readonly("moves", &station::moves, "Whether it follows a GPS.")

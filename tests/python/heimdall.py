@@ -96,7 +96,11 @@ def server(protocol, *sessions):
         if protocol == 1 or not waiting:
             connection.recv(1024)
 
-    listener = Listener(serve)
+    def obey(connection):
+        while protocol == 1 and connection.recv(128):
+            connection.sendall(b"FNSD" + bytes(124))
+
+    listener = Listener(serve, obey)
     return listener
 
 

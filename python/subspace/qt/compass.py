@@ -100,10 +100,10 @@ class Compass(QtWidgets.QWidget):
         colour, centre = self._colour(entry), self._at(0, 0)
         reach = min(2 * entry.signal.seen.error_deg, 180)
         tint = QtGui.QColor(colour)
-        tint.setAlpha(60)
+        tint.setAlpha(60 if reach < 20 else 25)
         painter.setPen(QtCore.Qt.PenStyle.NoPen)
         painter.setBrush(tint)
-        if reach > 0:
+        if entry.trusted and reach > 0:
             dial = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
             painter.drawPie(dial, round(16 * (90 - bearing - reach)), round(32 * reach))
         painter.setBrush(QtCore.Qt.BrushStyle.NoBrush)

@@ -118,7 +118,7 @@ class display(gr.hier_block2):
         whole.setContentsMargins(0, 0, 0, 0)
         self.status.hide()
         self._widget.setLayout(whole)
-        self._widget.setMinimumSize(800, 440)
+        self._widget.setMinimumSize(780, 440)
         self._widget.setSizePolicy(*2 * [QtWidgets.QSizePolicy.Policy.Expanding])
 
     def _make_room(self) -> None:
