@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """An installation in another prefix stands on its own."""
 import os
+import platform
 import subprocess
 import sys
 
@@ -29,3 +30,11 @@ def test_the_command_the_blocks_and_the_cmake_package(tmp_path):
     assert output.count('"count":2') == 32
     assert str(LAUNCHER.parents[1]) not in output
     assert output.endswith("1 at 70\n")
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="AVX is x86's")
+def test_a_caller_built_for_avx_is_told_why_it_cannot_be():
+    eigen = subprocess.check_output(["pkg-config", "--cflags", "eigen3"], text=True).split()
+    done = subprocess.run(["c++", "-std=c++17", "-mavx2", "-fsyntax-only", "-xc++", *eigen,
+                           ROOT / "include/gnuradio/subspace/types.h"], capture_output=True)
+    assert done.returncode != 0 and b"without -march=native" in done.stderr

@@ -12,7 +12,7 @@ from .values import RegularArray
 
 
 def utc(time_s: float) -> str:
-    if not 0 <= time_s < 1e11:
+    if not 1e9 <= time_s < 1e11:  # before 2001, it is a radio's own clock
         return f"{time_s:g} s"
     return datetime.fromtimestamp(time_s, timezone.utc).strftime("%Y-%m-%d %H:%M:%S UTC")
 
