@@ -22,7 +22,12 @@ antenna_array as_tuned(const antenna_array& array, const extent& span)
 void list_counted(std::vector<resolved_emitter>& emitters, const noise_model& model)
 {
     const int count = std::clamp(model.sensed.count, 0, model.rank);
+    const bool located = std::any_of(emitters.begin(), emitters.end(),
+                                     [](const auto& e) { return e.has_bearing(); });
     const auto membership = [&](const resolved_emitter& emitter) {
+        if (emitter.listed && located && !emitter.has_bearing() &&
+            &emitter >= emitters.data() + model.trained_rank)
+            return 0.0; // known for a burst already
         const auto basis = model.sensed.basis.leftCols(count);
         return emitter.listed ? basis.adjoint().lazyProduct(emitter.signature).squaredNorm()
                               : std::numeric_limits<double>::infinity();
@@ -85,8 +90,10 @@ band_recovery::band_recovery(antenna_array array, const recovery_settings& setti
 
 void band_recovery::restart(const antenna_array& array, const recovery_settings& settings)
 {
-    const bool same = array.size() == d_array.size() && array.positions_in_wavelengths() == d_array.positions_in_wavelengths() &&
-                      array.errors() == d_array.errors() && settings.region.sector == d_region.sector &&
+    const bool same = array.size() == d_array.size() &&
+                      array.positions_in_wavelengths() == d_array.positions_in_wavelengths() &&
+                      array.errors() == d_array.errors() &&
+                      settings.region.sector == d_region.sector &&
                       settings.region.elevation == d_region.elevation;
     if (!same)
         set_region(settings.region);

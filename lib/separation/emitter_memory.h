@@ -10,9 +10,10 @@ namespace gr::subspace {
 class emitter_memory
 {
 public:
-    //! Starts a window. True if known emitters fill its subspace: then they are `emitters`, and the
-    //! columns of `mixed` beyond the `trained` ones.
-    bool recall(mixing& mixed, int trained, std::vector<resolved_emitter>& emitters);
+    //! Starts a window. True if known emitters are all that Order Fit counted: then they are
+    //! `emitters` and the columns of `mixed`, after the trained ones. Any others are bursts, and
+    //! get no paths.
+    bool recall(const noise_model& model, mixing& mixed, std::vector<resolved_emitter>& emitters);
 
     //! Whether recalled emitter j, refitted, is as its search left it but for a drift.
     bool still_holds(int j, const bearing& way) const;

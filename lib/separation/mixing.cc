@@ -5,7 +5,8 @@
 
 namespace gr::subspace {
 
-// As much error lies inside the subspace as outside it, where it would swamp the weak dimensions: those shrink.
+// As much error lies inside the subspace as outside it, where it would swamp the weak dimensions:
+// those shrink.
 double mixing::locate(matrix_in signature, cvector& column)
 {
     constexpr double safety = 30; // weak dimensions matter most to the weights
@@ -15,6 +16,27 @@ double mixing::locate(matrix_in signature, cvector& column)
     column.array() *= snr / (snr + safety * outside / std::max(1.0, d_elements - rank()));
     make_unit(column);
     return outside;
+}
+
+// Makes column j the part of d_column beyond those before it. True if that is enough of it.
+bool mixing::is_new(int j, double least_share)
+{
+    d_kept.col(j) = d_column;
+    remove_parts(&d_kept(0, j), d_kept, j, rank());
+    const bool enough = d_kept.col(j).squaredNorm() > least_share;
+    make_unit(d_kept.col(j));
+    d_columns.col(j) = d_kept.col(j);
+    return enough;
+}
+
+void mixing::complete(int known)
+{
+    d_doubts.tail(rank() - known).setOnes();
+    for (int j = known, dimension = rank() - 1; j < rank() && dimension >= 0; --dimension) {
+        d_column = cvector::Unit(rank(), dimension);
+        j += is_new(j, 0.5 / rank());
+    }
+    d_start = d_columns;
 }
 
 void mixing::start(const noise_model& model, bool with_waveforms)
@@ -28,32 +50,20 @@ void mixing::start(const noise_model& model, bool with_waveforms)
     d_errors.setConstant(rank(), std::numeric_limits<double>::infinity());
 
     int j = 0;
-    const auto is_new = [&](double least_share) {
-        d_kept.col(j) = d_column;
-        remove_parts(&d_kept(0, j), d_kept, j, rank());
-        const bool enough = d_kept.col(j).squaredNorm() > least_share;
-        make_unit(d_kept.col(j));
-        d_columns.col(j) = d_kept.col(j);
-        return enough;
-    };
     for (; j < model.trained_rank; ++j) {
         d_errors(j) = locate(model.trained.col(j), d_column) / std::max(1.0, d_elements - rank());
-        is_new(0);
+        is_new(j, 0);
     }
     for (int k = 0; with_waveforms && k < model.heard.separated_count && j < rank(); ++k) {
         const auto signature = model.heard.separated.col(k);
-        if (locate(signature, d_column) > 0.1 * signature.squaredNorm() || !is_new(0.7))
+        if (locate(signature, d_column) > 0.1 * signature.squaredNorm() || !is_new(j, 0.7))
             continue;
         // What overlap they have among themselves is the waveforms' chance correlation.
         remove_parts(d_column.data(), d_kept, model.trained_rank, rank());
         make_unit(d_columns.col(j) = d_column);
         d_doubts(j++) = model.heard.separation_doubts(k);
     }
-    for (int dimension = rank() - 1; j < rank() && dimension >= 0; --dimension) {
-        d_column = cvector::Unit(rank(), dimension);
-        j += is_new(0.5 / rank());
-    }
-    d_start = d_columns;
+    complete(j);
     d_start_doubts = d_doubts;
 }
 
@@ -73,9 +83,13 @@ bool mixing::adopt(int j, matrix_in column)
     return true;
 }
 
-bool mixing::finish_adopting()
+bool mixing::finish_adopting(int adopted)
 {
-    d_start = d_columns;
+    for (int j = 0; j < adopted && adopted < rank(); ++j) {
+        d_kept.col(j) = d_columns.col(j);
+        orthonormalise(d_kept, j);
+    }
+    complete(adopted);
     return d_start_doubts.minCoeff() == 1;
 }
 

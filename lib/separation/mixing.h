@@ -16,15 +16,16 @@ public:
     //! the eigenvectors that remain, the weakest first.
     void start(const noise_model& model, bool with_waveforms);
 
-    //! Makes `column` that of a signature, and returns the energy that this has outside the subspace.
+    //! Makes `column` that of a signature, and returns the energy that this has outside the
+    //! subspace.
     double locate(matrix_in signature, cvector& column);
 
     //! Makes column j that of an emitter known from earlier, or the like one that the waveforms
     //! gave. False, and no change, if it is not independent of those before it.
     bool adopt(int j, matrix_in column);
 
-    //! Once all are adopted. False if they leave out one that the waveforms gave.
-    bool finish_adopting();
+    //! Completes the first `adopted` columns. False if that leaves out one that the waveforms gave.
+    bool finish_adopting(int adopted);
 
     //! Takes back all that has been changed since then.
     void revert() { d_columns = d_start; }
@@ -49,6 +50,9 @@ public:
     void finish(std::vector<resolved_emitter>& emitters);
 
 private:
+    bool is_new(int j, double least_share);
+    void complete(int known);
+
     const noise_model* d_model = nullptr;
     double d_elements = 0;
     cmatrix d_columns, d_start; //!< [rank, rank]

@@ -56,6 +56,9 @@ bool separation::explain()
 
     calibration_evidence evidence;
     for (int j = trained(); j < rank(); ++j) {
+        d_emitters[j].calibration = {};
+        if (!d_emitters[j].has_bearing())
+            continue;
         const auto signature = gather(j, 0).col(j);
         evidence += d_emitters[j].calibration = calibration_evidence(
             d_emitters[j].way, signature, d_others, *d_array, sampling(j), d_absorbed(j));
@@ -223,12 +226,13 @@ bool separation::two_share_their_paths() const
 // Refits known emitters. False if they are not those of the window, give or take a drift.
 bool separation::follow()
 {
-    if (!d_memory.recall(d_mixing, trained(), d_emitters))
+    if (!d_memory.recall(*d_model, d_mixing, d_emitters))
         return false;
-    for (int j = trained(); j < rank(); ++j)
-        d_mixing.set_error(j, d_emitters[j].way.epsilon);
+    int known = trained();
+    for (; known < rank() && d_emitters[known].has_bearing(); ++known)
+        d_mixing.set_error(known, d_emitters[known].way.epsilon);
     d_mixing.decorrelate();
-    for (int j = trained(); j < rank(); ++j) {
+    for (int j = trained(); j < known; ++j) {
         refit(j);
         if (!d_memory.still_holds(j, d_emitters[j].way))
             return false;

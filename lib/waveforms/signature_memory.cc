@@ -37,7 +37,7 @@ void signature_memory::update(const measured_window& window, int count,
     d_splitter.split(model, count);
     if (model.rank < 2 || model.rank > waveform_separator::most_waveforms)
         return;
-    if (!recall(model))
+    if (recall(model) < std::min(count, model.rank)) // the other dimensions are bursts
         separate(window, model);
     for (frame_statistics& frame : statistics)
         for (const known_signature* known : d_chosen)
@@ -49,8 +49,8 @@ void signature_memory::update(const measured_window& window, int count,
 
 // A known signature h serves if it lies in the subspace as closely as sampling allows, or nearly so
 // beside the weakest emitter, and if its column t = diag(snr)^-1/2 G^H h is independent of those
-// chosen.
-bool signature_memory::recall(noise_model& model)
+// chosen. Returns how many serve.
+int signature_memory::recall(noise_model& model)
 {
     constexpr double sampling_margin = 8;
     constexpr double harmless_share = 1e-4;
@@ -74,7 +74,7 @@ bool signature_memory::recall(noise_model& model)
         if (d_columns.leftCols(at).adjoint().lazyProduct(column).squaredNorm() < 0.05)
             d_chosen.push_back(&*known);
     }
-    return static_cast<int>(d_chosen.size()) == rank;
+    return static_cast<int>(d_chosen.size());
 }
 
 void signature_memory::separate(const measured_window& window, noise_model& model)

@@ -27,7 +27,7 @@ private:
         std::uint64_t window; //!< in which it was found
     };
 
-    bool recall(noise_model& model);
+    int recall(noise_model& model);
     void separate(const measured_window& window, noise_model& model);
 
     std::vector<known_signature> d_known; //!< the newest last

@@ -120,15 +120,19 @@ void bind_calibration(py::module& module)
         "unknown bearings. `carriers` are their frequencies, and `frequency` the tuned one.");
     module.def(
         "find_slips",
-        [](const py::object& x) {
+        [](const py::object& x, bool fractions) {
             const sample_array samples(x, "x");
             const long_call interruptible;
-            std::vector<std::pair<std::uint64_t, std::vector<double>>> changes;
+            using delays = std::variant<std::vector<int>, std::vector<double>>;
+            std::vector<std::pair<std::uint64_t, delays>> changes;
             for (const slip_change& change : find_slips(samples.view()))
-                changes.emplace_back(change.sample_start, change.exact_delays);
+                changes.emplace_back(change.sample_start, fractions ? delays(change.exact_delays)
+                                                                    : delays(change.delays));
             return changes;
         },
-        "x"_a, "A (sample_start, delays) pair for each change in the channels' slips.");
+        "x"_a, "fractions"_a = false,
+        "A (sample_start, delays) pair for each change in the channels' slips, in whole samples or "
+        "with their `fractions`.");
 }
 
 } // namespace

@@ -162,7 +162,7 @@ def test_a_fractional_slip_is_undone(channels, width, delay):
     signal = band(rng, LENGTH, width)
     x = 10 * np.array([delayed(signal, delay * (c == 1)) for c in range(channels)])
     x += noise(rng, *x.shape)
-    ((_, found),) = subspace.find_slips(x)
+    ((_, found),) = subspace.find_slips(x, fractions=True)
     assert found == pytest.approx([delay * (c == 1) for c in range(channels)], abs=0.03)
     assert {decision.count for decision in subspace.sense(x)} == {1}
 
