@@ -109,9 +109,7 @@ public:
         d_model.crowded = d_model.crowded || d_model.dimensions + 1 == d_n;
         if (has_samples(fewest_for_ghosts) && (d_model.dimensions + 1 == d_n || d_model.hidden > 1))
             look_under_noise();
-        // One emitter's faint ghosts, or its fading, account for the dimensions that they fill.
-        if (d_model.emitters() == 1 && d_model.dimensions > 1 &&
-            (d_fades || (d_model.hidden <= 1 && d_values(1) < faint_ghost * d_floor))) {
+        if (ghosts_account_for_the_rest()) {
             d_model.crowded = false;
             d_model.hidden = d_model.floor = 0;
         }
@@ -307,6 +305,17 @@ private:
             complement(product(d_vectors.leftCols(k), inverse.asDiagonal() * ghosts.directions));
         white.forward = product(kept.adjoint(), white.forward);
         white.backward = product(white.backward, kept);
+    }
+
+    //! What prediction leaves of a faint ghost is as weak as the noise, which confirms the floor.
+    //! Beside several emitters it takes two such, and a lone emitter's fading may fill any number.
+    bool ghosts_account_for_the_rest() const
+    {
+        const bool lone = d_model.emitters() == 1;
+        if (d_model.ghosts.cols() < (lone ? 1 : 2))
+            return false;
+        const double strongest = product(d_model.thermal.forward, d_model.ghosts).colwise().squaredNorm().maxCoeff();
+        return (lone && d_fades) || (d_model.hidden <= 1 && strongest < faint_ghost);
     }
 
     //! When no dimension is surely noise, the last one's spectrum decides. Emitters pass the same

@@ -48,8 +48,8 @@ def test_one_short_window_counts_weak_sources_under_jammers(rng, name):
 @pytest.mark.parametrize("n, length", [(4, 8), (8, 8), (16, 8), (16, 16), (64, 20)])
 def test_as_few_snapshots_as_channels_or_fewer(rng, n, length):
     for k in range(3):
-        scenes = (noise(rng, n, length) + 30 * line_steering(n, [-20, 30][:k]) @ noise(rng, k, length)
-                  for _ in range(40))
+        steering = 30 * line_steering(n, [-20, 30][:k])
+        scenes = (noise(rng, n, length) + steering @ noise(rng, k, length) for _ in range(40))
         assert sum(counts(x) == [k] for x in scenes) >= 38
 
 
@@ -98,7 +98,8 @@ def test_channels_out_of_step_beyond_reach_are_left_out(rng, jumped):
 @pytest.mark.parametrize("n", [4, 5, 8])
 @pytest.mark.parametrize("azimuths", [(-30, 30), (-10, 10), (-30, 0, 30), (-20, 0, 20)])
 def test_equal_emitters_on_a_line_are_neither_a_fault_nor_the_sky(rng, n, azimuths):
-    x = noise(rng, n, 1024 * n) + 5 * line_steering(n, azimuths) @ noise(rng, len(azimuths), 1024 * n)
+    x = 5 * line_steering(n, azimuths) @ noise(rng, len(azimuths), 1024 * n)
+    x += noise(rng, *x.shape)
     (decision,) = subspace.sense(x)
     assert (decision.count, faults(decision)) == (len(azimuths), {})
 
@@ -114,7 +115,7 @@ def test_sky_noise_is_no_source_and_hides_none(rng, radius, sky_db):
 
 
 def test_clipping_is_found_after_the_phases_were_turned(rng):
-    x = (noise(rng, 5, LENGTH) + 30 * circle(30) * band(rng, LENGTH, 0.05, 0.1)).astype(np.complex64)
+    x = np.complex64(noise(rng, 5, LENGTH) + 30 * circle(30) * band(rng, LENGTH, 0.05, 0.1))
     turns = np.exp(2j * np.pi * rng.uniform(size=(5, 1)))
     for gain, state in (3.5, "clipping"), (1, "ok"):
         rounded = (gain * x).view(np.float32).round().clip(-127, 127).view(np.complex64)
@@ -141,9 +142,10 @@ def test_an_echo_is_a_path_of_its_source(rng, n, width, delay):
 
 def test_a_moving_handheld_is_one_source_and_two_are_two(rng):
     rate, length = 48000, 10 * 5120
-    turns = np.exp(2j * np.pi * 20 / rate * np.outer(np.cos(rng.uniform(0, np.pi, 8)), np.arange(length)))
+    shifts = 20 / rate * np.cos(rng.uniform(0, np.pi, 8))
+    turns = np.exp(2j * np.pi * np.outer(shifts, np.arange(length)))
     fading = circle(40) + np.hstack([circle(a) for a in rng.uniform(-180, 180, 8)]) @ turns / 4
-    first, second = (fm(rng, length, offset / rate, 1000 / rate, 2000 / rate) for offset in (0, 350))
+    first, second = (fm(rng, length, hz / rate, 1000 / rate, 2000 / rate) for hz in (0, 350))
     floor = noise(rng, 5, length)
     assert counts(floor + 30 * fading * first) == [1] * 10
     assert counts(floor + 30 * circle(40) * first + 20 * circle(-60) * second) == [2] * 10
