@@ -314,7 +314,8 @@ private:
         const bool lone = d_model.emitters() == 1;
         if (d_model.ghosts.cols() < (lone ? 1 : 2))
             return false;
-        const double strongest = product(d_model.thermal.forward, d_model.ghosts).colwise().squaredNorm().maxCoeff();
+        const double strongest =
+            product(d_model.thermal.forward, d_model.ghosts).colwise().squaredNorm().maxCoeff();
         return (lone && d_fades) || (d_model.hidden <= 1 && strongest < faint_ghost);
     }
 
