@@ -88,7 +88,7 @@ def change_line(result: RecoveryResult) -> str:
         what += ": " + ", ".join(
             f"{azimuth_or_aliases(source)} ({source.power_db:.0f} dB"
             + ", interferer" * source.interferer + ")" for source in result.sources)
-    faults = [f"channel {index} {channel.state}"
+    faults = [f"channel {index} {channel.state.replace('_', ' ')}"
               + (f" by {channel.delay_samples}" if channel.state == "slipped" else "")
               for index, channel in enumerate(result.channels) if channel.state != "ok"]
     if not result.trusted:
@@ -125,7 +125,7 @@ def health_lines(summary: RunSummary) -> Iterable[str]:
         for state, windows in channel.windows_by_state.items():
             slip = f" by {channel.last_slip_samples} samples" if state == "slipped" else ""
             if state != "ok":
-                lines.append(f"Channel {index} is {state}{slip} "
+                lines.append(f"Channel {index} is {state.replace('_', ' ')}{slip} "
                              f"in {share(windows, total)} of windows")
     return lines or [f"All {len(summary.channels)} channels are ok"]
 

@@ -12,7 +12,7 @@ from .tables import scaled, table, write_tables
 
 SCENARIOS = (
     "ideal burst:5 jam:5 imp:16 tail agc gain:3 noise:3 dc col:4 col:16 iq:35 range corr:1 multi "
-    "echo doppler duty:10 dead skew all"
+    "echo echo:1000 doppler duty:10 dead skew all"
 ).split()
 SIZES = (4, 2), (5, 2), (8, 3), (16, 3)  # channels, sources
 
