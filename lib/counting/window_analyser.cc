@@ -145,8 +145,8 @@ void window_analyser::hand_out(const measured_window& window, band_state& band)
         }
         if (subspace.usable)
             subspace.statistic = std::max(subspace.statistic, hidden);
-        subspace.full =
-            hidden > 0 || (model.crowded && subspace.dimension >= std::max(model.emitters(), 1));
+        subspace.full = hidden > 0 ||
+                        (model.crowded && subspace.dimension >= std::max(model.emitters() - 1, 1));
         for (int i = 0; i < window.channels(); ++i)
             subspace.channels[i].state = has_data                    ? model.health.states[i]
                                          : window.not_finite[i] != 0 ? channel_state::not_finite

@@ -115,9 +115,11 @@ ghost_set find_ghosts(const window_waveforms& samples, const cmatrix& weights,
         take_others(faded);
     }
 
-    // More emitters than beams never come apart, so they would pass for copies, if faint enough.
-    constexpr double least_spread = 100;
-    const bool has_memory = late.has_memory && !(floor.overfull && powers(0) < least_spread);
+    // More emitters than beams never come apart, so they would pass for copies. But copies do not
+    // fill an array so evenly.
+    const bool evenly_filled = (floor.overfull && powers(0) < 100) ||
+                               (floor.unsure && powers.size() > 2 && powers(0) < 10 * powers(2));
+    const bool has_memory = late.has_memory && !evenly_filled;
     // A filter cannot take apart a beam in which an echo is as strong as its parent.
     for (int round = 0; round < 2 && beams.has_pairs(); ++round) {
         copy_set copies = find_copies(beams.rows(), quiet, floor.threshold, has_memory);

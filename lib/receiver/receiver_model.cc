@@ -103,10 +103,10 @@ public:
             product(d_model.thermal.backward, d_model.thermal.backward, operand::adjoint);
         d_model.ghosts.resize(d_window.channels(), 0);
         d_model.echo_parents.resize(d_window.channels(), 0);
+        d_model.crowded = d_model.crowded || d_model.dimensions + 1 == d_n;
         whitening white = d_model.thermal;
         if (has_samples(fewest_for_ghosts) && d_model.dimensions > 1)
             fold_in_ghosts(white);
-        d_model.crowded = d_model.crowded || d_model.dimensions + 1 == d_n;
         if (has_samples(fewest_for_ghosts) && (d_model.dimensions + 1 == d_n || d_model.hidden > 1))
             look_under_noise();
         if (ghosts_account_for_the_rest()) {
@@ -307,16 +307,31 @@ private:
         white.backward = product(white.backward, kept);
     }
 
-    //! What prediction leaves of a faint ghost is as weak as the noise, which confirms the floor.
-    //! Beside several emitters it takes two such, and a lone emitter's fading may fill any number.
+    //! A lone emitter's fading may fill any number of dimensions. And what prediction leaves of a
+    //! faint ghost is as weak as the noise, which confirms the floor. Among several emitters, only
+    //! one that is 20 dB down is surely a ghost.
     bool ghosts_account_for_the_rest() const
     {
-        const bool lone = d_model.emitters() == 1;
-        if (d_model.ghosts.cols() < (lone ? 1 : 2))
+        if (d_model.ghosts.cols() == 0)
             return false;
-        const double strongest =
-            product(d_model.thermal.forward, d_model.ghosts).colwise().squaredNorm().maxCoeff();
-        return (lone && d_fades) || (d_model.hidden <= 1 && strongest < faint_ghost);
+        const bool lone = d_model.emitters() == 1;
+        const double strongest = lone ? d_values(1) / d_floor
+                                      : product(d_model.thermal.forward, d_model.ghosts)
+                                            .colwise()
+                                            .squaredNorm()
+                                            .maxCoeff();
+        const double faint = std::min(faint_ghost, d_values(0) / d_floor / (lone ? 4 : 100));
+        return (lone && d_fades) || (d_model.hidden <= 1 && strongest < faint);
+    }
+
+    //! Beside narrow emitters, a beam's spectrum shows the noise too.
+    bool shows_the_floor(const waveform& beam) const
+    {
+        constexpr double same_floor = 1.5;
+        const waveform quiet = d_weakest.row(1);
+        const double share = spectral_floor(quiet);
+        return share * same_floor > 1 &&
+               spectral_floor(beam) * power_of(beam) < same_floor * share * power_of(quiet);
     }
 
     //! When no dimension is surely noise, the last one's spectrum decides. Emitters pass the same
@@ -325,11 +340,13 @@ private:
     {
         constexpr double most_noise = 0.5; // of a beam that holds an emitter
         if (d_model.dimensions + 1 == d_n) {
-            const double strongest = colour_of(0);
+            const sample_matrix first = d_excerpt.beams(weights(0, 1));
+            const double strongest = samples_per_snapshot(first.row(0));
             const double weakest = samples_per_snapshot(d_weakest.row(0));
             const double narrower = d_quiet_colour / (same_colour * std::min(strongest, weakest));
             d_model.hidden = std::max(d_model.hidden, narrower);
-            d_model.crowded = std::min(strongest, weakest) < same_colour * d_quiet_colour;
+            d_model.crowded = std::min(strongest, weakest) < same_colour * d_quiet_colour ||
+                              !shows_the_floor(first.row(0)) || !shows_the_floor(d_weakest.row(0));
         }
         if (d_model.hidden <= 1)
             return;

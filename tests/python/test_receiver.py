@@ -178,6 +178,18 @@ def test_noise_like_emitters_fill_the_array_from_one_fewer_than_antennas_on(rng)
         assert f'"full":{str(k >= 4).lower()}' in decision.to_json()
 
 
+def test_too_many_emitters_of_mixed_kinds_are_not_taken_for_ghosts(rng):
+    full = 0
+    for _ in range(40):
+        k = rng.integers(5, 8)
+        sent = [band(rng, 5120, 10 ** rng.uniform(-2, -0.5), rng.uniform(-0.3, 0.3))
+                for _ in range(k)]
+        steering = np.hstack([circle(a) for a in rng.uniform(-15, 15, k) + 360 * np.arange(k) / k])
+        x = noise(rng, 5, 5120) + steering * rng.uniform(3, 10, k) @ sent
+        full += subspace.sense(x)[0].full
+    assert full >= 39
+
+
 def test_two_antennas_count_a_signal_beside_a_wider_jammer(rng):
     x = noise(rng, 2, 8192) + 50 * line_steering(2, -50) * noise(rng, 8192)
     assert counts(x) == [1] * 4
