@@ -25,6 +25,11 @@ def delayed(signal, delay):
     return np.fft.ifft(np.fft.fft(signal) * turn)
 
 
+def arriving(signal, gains, delays):
+    """A row for each channel."""
+    return np.array([gain * delayed(signal, delay) for gain, delay in zip(gains, delays)])
+
+
 def tag(offset, key, value):
     value = value if isinstance(value, pmt.pmt_base) else pmt.to_pmt(value)
     return gr.python_to_tag({"offset": offset, "key": pmt.intern(key), "value": value})

@@ -11,7 +11,7 @@ from gnuradio.subspace import Array, estimate_calibration, find_sources
 
 from command import gr_subspace
 from figures.trust import through_recovery
-from signals import band, delayed, noise, tag, through
+from signals import arriving, band, delayed, noise, tag, through
 
 CIRCLE = Array.uca(5, 0.36)
 
@@ -44,7 +44,7 @@ def test_a_narrow_pilot_claims_no_delay(seed, spurs):
 def test_a_pilots_way_across_a_large_array_is_no_delay():
     random, line = np.random.default_rng(0), Array.ula(4, 15, 10e6, metres=True)
     signal, travel = band(random, 1 << 15, 0.8), -15 * np.arange(4) * 0.5 / 299792458 * 10e6
-    x = np.array([10 * gain * delayed(signal, late) for gain, late in zip(line.steering(30), travel)])
+    x = 10 * arriving(signal, line.steering(30), travel)
     found = estimate_calibration(x + noise(random, *x.shape), line, 30, sample_rate=10e6)
     assert abs(found.delay_samples).max() < 0.02 and abs(found.phase_deg).max() < 0.5
 
@@ -58,8 +58,8 @@ def test_delays_are_converted_to_the_streams_rate():
     y, _ = through(subspace.align(4, known, False), slow, [tag(0, "rx_rate", 1.2e6)])
     assert (y - signal)[:, 100:-100].std() < 0.01
     narrow, line = band(random, 4096, 0.02, 0.2), Array.ula(4)
-    x = np.array([10 * gain * delayed(narrow, late / 2) for gain, late in zip(line.steering(20), delays)])
-    (result,) = through_recovery(x + noise(random, 4, 4096), line, calibration=known, sample_rate=1.2e6)
+    x = 10 * arriving(narrow, line.steering(20), delays / 2) + noise(random, 4, 4096)
+    (result,) = through_recovery(x, line, calibration=known, sample_rate=1.2e6)
     assert result.trusted and result.sources[0].azimuth_deg == pytest.approx(20, abs=0.3)
 
 
@@ -72,7 +72,8 @@ def test_every_call_takes_a_calibration_or_its_file(tmp_path):
     x = heard(random, phases * CIRCLE.steering(70), band(random, 5120)) + jammer[:, ::-1]
     for given in known, tmp_path / "c.json", str(tmp_path / "c.json"):
         settings = dict(calibration=given, training=jammer)
-        for result in (find_sources(x, CIRCLE, **settings), *through_recovery(x, CIRCLE, **settings),
+        for result in (find_sources(x, CIRCLE, **settings),
+                       *through_recovery(x, CIRCLE, **settings),
                        subspace.find_sources_in_covariance(np.cov(x), 5120, CIRCLE, **settings)):
             (source,) = result.sources
             assert result.trusted and source.azimuth_deg == pytest.approx(70, abs=0.5)
@@ -94,12 +95,15 @@ def test_several_pilots_measure_and_store_the_manifold(tmp_path, monkeypatch):
     names = [record(f"pilot{k}.npy", azimuth) for k, azimuth in enumerate(pilots)]
     text = gr_subspace("calibrate", *names, "--pilot", ",".join(map(str, pilots)),
                        "--array", "uca:0.36", "--out", "c.json").stdout
-    assert "manifold at 8 bearings" in text and json.loads(Path("c.json").read_text())["version"] == 2
+    assert "manifold at 8 bearings" in text
+    assert json.loads(Path("c.json").read_text())["version"] == 2
     known = pickle.loads(pickle.dumps(subspace.Calibration.load("c.json")))
     for azimuth in range(-160, 180, 50):
-        (source,) = find_sources(np.load(record("x.npy", azimuth)), CIRCLE, calibration=known).sources
+        x = np.load(record("x.npy", azimuth))
+        (source,) = find_sources(x, CIRCLE, calibration=known).sources
         assert source.azimuth_deg == pytest.approx(azimuth, abs=0.5) and source.fit > 0.998
-    lines = gr_subspace("recover", "x.npy", "--array", "uca:0.36", "--calibration", "c.json", "--json")
+    lines = gr_subspace("recover", "x.npy", "--array", "uca:0.36", "--calibration", "c.json",
+                        "--json")
     assert json.loads(lines.stdout.splitlines()[0])["sources"][0]["fit"] > 0.998
 
     with pytest.raises(ValueError, match="disagrees"):

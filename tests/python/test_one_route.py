@@ -47,8 +47,8 @@ def test_noise_with_a_quiet_channel_is_no_source(samples):
 
 
 @pytest.mark.parametrize("names", [
-    ("QPSK", "QPSK"), ("FM", "FM"), ("narrow FM", "narrow FM"), ("16-QAM", "16-QAM"), ("FM", "BPSK", "QPSK"),
-    ("wide noise", "narrow noise")])
+    ("QPSK", "QPSK"), ("FM", "FM"), ("narrow FM", "narrow FM"), ("16-QAM", "16-QAM"),
+    ("FM", "BPSK", "QPSK"), ("wide noise", "narrow noise")])
 @pytest.mark.parametrize("offsets", [0, 0.1])
 def test_waveforms_come_apart_at_random_phases(names, offsets):
     median, worst_tenth = loss_percentiles(names, 20, offsets=offsets)

@@ -4,7 +4,7 @@ import pytest
 from gnuradio import subspace
 
 from figures.trust import through_recovery
-from signals import band, delayed, noise, tags_of, through
+from signals import arriving, band, delayed, noise, tags_of, through
 
 LENGTH = 1 << 15
 
@@ -171,7 +171,7 @@ def test_a_waves_way_across_the_array_is_no_slip():
     rng, line = np.random.default_rng(12), subspace.Array.ula(8, 15, 10e6, metres=True)
     signal = band(rng, 1 << 17)
     travel = -15 * np.arange(8) * np.sin(np.radians(50)) / 299792458 * 10e6
-    x = np.array([10 * gain * delayed(signal, late) for gain, late in zip(line.steering(50), travel)])
+    x = 10 * arriving(signal, line.steering(50), travel)
     results = through_recovery(x + noise(rng, *x.shape), line, bands=16, frames=8, sample_rate=10e6)
     assert {channel.state for result in results for channel in result.channels} == {"ok"}
     assert results[8].sources[0].azimuth_deg == pytest.approx(50, abs=0.5)

@@ -36,9 +36,9 @@ def test_how_often_bearings_are_confidently_wrong(array, scene, most_wrong, leas
 
 @pytest.mark.parametrize("calibrated", [False, True])
 def test_swapped_cables_are_caught_whatever_is_claimed(calibrated):
-    results = [find_sources(heard(np.random.default_rng(k), CIRCLE.steering(azimuth)[[0, 2, 1, 3, 4]]),
-                            CIRCLE, calibrated=calibrated)
-               for k, azimuth in enumerate(range(5, 360, 10))]
+    random, swapped = np.random.default_rng(0), [0, 2, 1, 3, 4]
+    results = [find_sources(heard(random, CIRCLE.steering(azimuth)[swapped]), CIRCLE,
+                            calibrated=calibrated) for azimuth in range(5, 360, 10)]
     assert not any(result.trusted and is_wrong(result.sources[0], np.array([azimuth]))
                    for result, azimuth in zip(results, range(5, 360, 10)))
     assert sum("cables" in result.untrusted_remedy for result in results) > 30

@@ -104,7 +104,8 @@ def add_receiver(parser: Parser) -> Any:
     group.add_argument("--calibration", default="", metavar="FILE",
                        help="from `gr-subspace calibrate`, or gr-doa's antenna or phase file")
     group.add_argument("--calibrated", action="store_true",
-                       help="the channels' phases are right: trust bearings unless they show otherwise")
+                       help="the channels' phases are right: trust bearings unless they "
+                       "show otherwise")
     group.add_argument("--no-realign", action="store_true",
                        help="do not look for slipped channels")
     return group

@@ -14,8 +14,8 @@ Method = Callable[[Trial], list[float]]
 
 
 def trained(trial: Trial, with_training: bool = True) -> list[float]:
-    (result,) = through_recovery(trial.samples(), Array.ula(trial.elements), frame_len=100, frames=1,
-                                 training=trial.training() if with_training else None)
+    (result,) = through_recovery(trial.samples(), Array.ula(trial.elements), frame_len=100,
+                                 frames=1, training=trial.training() if with_training else None)
     return wanted_paths(result)
 
 

@@ -8,6 +8,7 @@ from .tables import scaled, table
 from .trust import ARRAYS, random_phases, spread_azimuths, through_recovery
 
 SAMPLES = 5120
+LEVELS = np.array([-3, -1, 1, 3])
 
 
 def keyed(random, points, oversampling):
@@ -28,7 +29,7 @@ def frequency_modulated(random, deviation):
 WAVEFORMS = {
     "QPSK": lambda random: keyed(random, 1j ** np.arange(4), 2),
     "BPSK": lambda random: keyed(random, [-1 + 0j, 1], 4),
-    "16-QAM": lambda random: keyed(random, np.add.outer([-3, -1, 1, 3], [-3j, -1j, 1j, 3j]).flat, 2),
+    "16-QAM": lambda random: keyed(random, np.add.outer(LEVELS, 1j * LEVELS).flat, 2),
     "FM": lambda random: frequency_modulated(random, 0.03),
     "narrow FM": lambda random: frequency_modulated(random, 0.004),
     "wide noise": lambda random: noise_like(random, 0.9),
@@ -47,7 +48,8 @@ def losses_db(names, random, route=through_recovery, offsets=0.1, levels=(10, 20
     signatures *= 10 ** (random.uniform(*levels, len(names)) / 20)
     sent = np.array([WAVEFORMS[name](random) for name in names])
     centres = 0.125 + random.uniform(-offsets, offsets, len(names))
-    sent *= np.exp(2j * np.pi * np.outer(centres, np.arange(SAMPLES))) / sent.std(axis=1, keepdims=True)
+    sent *= np.exp(2j * np.pi * np.outer(centres, np.arange(SAMPLES)))
+    sent /= sent.std(axis=1, keepdims=True)
     (result,) = route(signatures @ sent + gaussian(random, 5, SAMPLES), array)
     losses = []
     for k, wanted in enumerate(signatures.T):
@@ -67,7 +69,8 @@ def loss_percentiles(names, trials, **settings):
 
 def separation_table(trials):
     def cell(names, offsets):
-        return "{:.1f}, {:.1f}".format(*loss_percentiles(names, scaled(200, trials), offsets=offsets))
+        median, worst_tenth = loss_percentiles(names, scaled(200, trials), offsets=offsets)
+        return f"{median:.1f}, {worst_tenth:.1f}"
 
     return table(["waveforms", "centres within ±0.1 of the rate", "one centre"], (
         [" + ".join(names), cell(names, 0.1), cell(names, 0)] for names in MIXTURES))
