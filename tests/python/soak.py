@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Streams changing scenes through the whole chain at full speed: `./dev soak [MINUTES]`."""
+"""Streams changing scenes through Recovery and Survey at full speed: `./dev soak [MINUTES]`."""
 import re
 import sys
 import time
@@ -24,6 +24,16 @@ def random_scene(random):
     return [Emitter(*pair) for pair in zip(azimuths, powers)], list(azimuths[:count])
 
 
+def start_survey(array):
+    """An endless busy band, with every waveform."""
+    graph, source = gr.top_block(), subspace.scene_source(array, subspace.busy_band(1), "tuner")
+    survey = subspace.survey(array, 2.4e6, waveforms=True)
+    for port in range(CHANNELS):
+        graph.connect((source, port), (survey, port))
+    graph.start()
+    return graph, survey
+
+
 def main(minutes):
     random, array = np.random.default_rng(0), subspace.Array.uca(CHANNELS, 0.4)
     graph, source = gr.top_block(), subspace.scene_source(array, random_scene(random)[0],
@@ -38,13 +48,14 @@ def main(minutes):
         return subspace.RecoveryResult.from_items(latest.level(), CHANNELS)[0]
 
     graph.start()
+    survey_graph, survey = start_survey(array)
     start, memory, scenes, wrong, drift = time.monotonic(), [], 0, 0, 0
     while time.monotonic() - start < 60 * minutes:
         emitters, truth = random_scene(random)
         source.set_emitters(emitters)
         settled = source.nitems_written(0) + 2**21
         while result().sample_start < settled:
-            assert not chain.failure()
+            assert not chain.failure() + survey.failure()
             time.sleep(0.02)
         found = result()
         bearings = sorted(each.azimuth_deg for each in found.sources)
@@ -54,8 +65,12 @@ def main(minutes):
         trace = 16 * found.eigenvalues.sum()
         drift = max(drift, abs(trace - round(trace)) / 16)
         memory.append(resident_megabytes())
-    graph.stop()
-    graph.wait()
+    for running in graph, survey_graph:
+        running.stop()
+        running.wait()
+    print(f"Surveyed {survey.samples() / 2.4e6 / 60:.0f} minutes of air: "
+          f"{sum(emitter.transmissions for emitter in survey.emitters())} transmissions "
+          f"of {len(survey.emitters())} emitters")
 
     early, late = max(memory[:len(memory) // 4]), max(memory)
     print(f"{found.sample_start} samples a channel, {found.sample_start / 2**32:.1f} times 2^32; "
