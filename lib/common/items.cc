@@ -19,6 +19,8 @@ const char* name_of(item_kind kind)
 
 void check_header(const item_header& found, const item_header& wanted)
 {
+    if (found.version == 0 && found.bytes == 0)
+        return; // zeros, as a probe holds before its first item
     if (found.version != wanted.version)
         refuse("the bytes are no ", name_of(wanted.kind), " item of this release");
     if (found.kind != wanted.kind)

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from gnuradio import subspace
+from gnuradio import gr, subspace
 from gnuradio.subspace import Array, find_sources, find_sources_in_covariance
 
 from command import gr_subspace
@@ -12,6 +12,7 @@ from figures import bearings
 from figures.jammed import Scenario, Trial, gaussian
 from figures.separation import loss_percentiles
 from figures.trust import through_recovery
+from flowgraphs import collect, feed, run
 from signals import band, delayed
 
 LINE = Array.ula(8)
@@ -110,3 +111,18 @@ def test_training_on_a_jammer_with_an_echo_keeps_the_wanted_source(seed):
     x = jammer() + np.outer(2 * circle.steering(40), band(random, 5120, 0.2, 0.04))
     (source,) = find_sources(x, circle, jammer()).sources
     assert (source.azimuth_deg, source.power_db) == pytest.approx((40, 6), abs=2)
+
+
+@pytest.mark.parametrize("place, reason", [
+    (0, "got a decision item where a recovery_result belongs"), (2, "no recovery_result item of"),
+    (4, "another number of channels")])
+def test_an_item_of_another_kind_version_or_size_is_refused(place, reason):
+    graph, block = gr.top_block(), subspace.recovery(LINE)
+    feed(graph, gaussian(np.random.default_rng(0), 8, 8192).astype(np.complex64), block)
+    sink = collect(graph, block)
+    run(graph)
+    item = bytearray(sink.data())
+    assert len(subspace.RecoveryResult.from_items(bytes(item), 8)) == 1
+    item[place] ^= 2
+    with pytest.raises(ValueError, match=reason):
+        subspace.RecoveryResult.from_items(bytes(item), 8)

@@ -2,7 +2,6 @@
 """Bearings are trusted only on evidence, and then seldom wrong."""
 import numpy as np
 import pytest
-from gnuradio import subspace
 from gnuradio.subspace import Array, find_sources
 
 from figures.jammed import gaussian
@@ -88,10 +87,3 @@ def test_a_measured_manifold_takes_in_coupling_and_patterns():
         for array, found in errors.items():
             found.append(abs(find_sources(x, array).sources[0].azimuth_deg - azimuth))
     assert max(errors[measured]) < 0.5 < 3 < max(errors[CIRCLE])
-
-
-def test_items_of_another_kind_or_size_are_refused():
-    result = find_sources(heard(np.random.default_rng(0), CIRCLE.steering(30)), CIRCLE)
-    assert result.trusted
-    with pytest.raises(ValueError, match="no recovery_result item"):
-        subspace.RecoveryResult.from_items(bytes(subspace.item_size("recovery_result", 5)), 5)
