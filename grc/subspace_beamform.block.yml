@@ -39,7 +39,7 @@ templates:
     subspace.beamform(${channels}, ${waveforms})
 
 documentation: |-
-  Applies each window's weights to that window's samples, giving one waveform for each source.
+  Applies each window's weights to that window's samples, giving one waveform for each source. Where fading or a jammer's echoes call for it, the weights vary with time or frequency.
 
   in: the same streams that feed Frame Subspaces.
   items: from CoNo-SBL, whose Beamform Outputs should equal Outputs here.

@@ -223,7 +223,6 @@ asserts:
 - ${ len(sector) == 2 and 0 < sector[1] - sector[0] <= 360 }
 - ${ len(elevation) == 2 and -90 <= elevation[0] <= elevation[1] <= 90 }
 - ${ 0 <= waveforms <= 256 }
-- ${ waveforms == 0 or bands == 1 }
 - ${ training is None or len(training) == len(array) }
 - ${ frame_len == 0 or 4 <= frame_len <= 2**24 }
 - ${ 1 <= frames <= 4096 }

@@ -37,9 +37,10 @@ public:
     std::int64_t grow(std::int64_t count)
     {
         if (const std::int64_t held = d_end - d_begin; d_end + count > d_origin + d_rows.cols()) {
-            // With room for twice what it keeps, a sample is moved once on average.
-            sample_matrix larger(2 * held + count > d_rows.cols() ? channels() : 0,
-                                 2 * held + count);
+            // Room to spare makes moves rare, but a long window cannot afford much.
+            const std::int64_t room =
+                held + count + std::max(held / 4, std::min<std::int64_t>(2 * held, 1 << 18));
+            sample_matrix larger(room > d_rows.cols() ? channels() : 0, room);
             sample_matrix& target = larger.size() > 0 ? larger : d_rows;
             for (int c = 0; c < channels(); ++c)
                 std::copy_n(at(c, d_begin), held, target.row(c).data());
@@ -64,6 +65,9 @@ public:
     }
 
     void drop_before(std::int64_t position) { d_begin = std::clamp(position, d_begin, d_end); }
+
+    //! Forgets all; the next sample is at `position`.
+    void restart_at(std::int64_t position) { d_origin = d_begin = d_end = position; }
 
 private:
     sample_matrix d_rows;

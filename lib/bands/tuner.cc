@@ -17,9 +17,9 @@ constexpr double rate_per_bandwidth = 1.25; // leaves the filter's edges room un
 constexpr double stop_band_db = 80;
 constexpr int most_decimation = 1 << 20;
 constexpr int most_oversampling = 256;
-constexpr int tuner_piece = 4096; // samples that go through both stages while in the cache
+constexpr int tuner_piece = 16384; // samples that go through both stages while in the cache
 constexpr int turn_run = 256;
-constexpr std::int64_t dc_memory = 16384; // output samples: about a second of a voice channel
+constexpr double dc_memory = 16384; // output samples: about a second of a voice channel
 
 //! Half of Kaiser's length, for an edge of this width.
 int reach_for(double edge) { return static_cast<int>((stop_band_db - 7) / (28.7 * edge)) + 1; }
@@ -112,6 +112,9 @@ void tuner::retune(double offset, double bandwidth)
     const int first = d_decimation / last.step;
     if (first > 1)
         d_stages.front().design(offset, 1.0 / first);
+    for (int c = 0; c < last.input.channels(); ++c) // the old channel would alias into the new
+        std::fill(last.input.at(c, last.input.begin()), last.input.at(c, last.input.end()),
+                  sample());
     last.design(offset * first,
                 std::min((std::min(bandwidth, widest_bandwidth()) + d_edge) * first, 1.0));
     d_turn = offset * d_decimation;
@@ -120,14 +123,6 @@ void tuner::retune(double offset, double bandwidth)
     d_holds_dc = d_remove_dc && std::abs(offset) < bandwidth / 2 + d_edge;
     d_dc_samples = 0;
     cut();
-}
-
-void tuner::cut()
-{
-    const stage& last = d_stages.back();
-    const int reach = last.reach * (d_decimation / last.step) +
-                      (d_stages.size() > 1 ? d_stages.front().reach : 0);
-    d_first_whole = (d_stages.front().input.end() + reach + d_decimation - 1) / d_decimation;
 }
 
 void tuner::stage::design(double offset, double width)
@@ -144,37 +139,82 @@ void tuner::stage::design(double offset, double width)
     }
 }
 
-std::int64_t tuner::stage::due() const
+std::int64_t tuner::stage::due(std::int64_t input_end) const
 {
-    const std::int64_t last_centre =
-        input.end() + reach - static_cast<std::int64_t>(taps.size() / 4);
+    const std::int64_t last_centre = input_end + reach - static_cast<std::int64_t>(taps.size() / 4);
     return last_centre < 0 ? 0 : last_centre / step + 1 - produced;
 }
 
-void tuner::stage::filter(std::int64_t count, sample_queue& out)
+//! From the queue, or from from[c][first...].
+void tuner::stage::filter(std::int64_t count, sample_queue& out, const sample* const* from,
+                          std::int64_t first)
 {
     const std::int64_t start = out.grow(count);
     for (int c = 0; count > 0 && c < input.channels(); ++c)
         simd::kernels<simd::listening_kernels>().decimate(
-            reinterpret_cast<const float*>(input.at(c, produced * step - reach)), step, taps.data(),
-            static_cast<int>(taps.size() / 4), count, reinterpret_cast<float*>(out.at(c, start)));
+            reinterpret_cast<const float*>(from ? from[c] + first
+                                                : input.at(c, produced * step - reach)),
+            step, taps.data(), static_cast<int>(taps.size() / 4), count,
+            reinterpret_cast<float*>(out.at(c, start)));
     produced += count;
     input.drop_before(produced * step - reach);
 }
 
-void tuner::mix_down(std::int64_t first, std::int64_t count)
+// Only the two ends of the new samples go through the queue; the rest is read where it lies.
+void tuner::stage::pass(const sample* const* in, std::int64_t first, std::int64_t count,
+                        sample_queue& out)
 {
-    for (int c = 0; d_holds_dc && c < d_output.channels(); ++c) { // a running mean
-        sample* row = d_output.at(c, first);
-        for (std::int64_t k = 0; k < count; ++k) {
-            if (std::isfinite(std::norm(row[k])))
-                d_dc[c] += (cdouble(row[k]) - d_dc[c]) /
-                           static_cast<double>(std::min(d_dc_samples + k + 1, dc_memory));
-            row[k] -= sample(d_dc[c]);
+    const auto span = static_cast<std::int64_t>(taps.size() / 4);
+    const std::int64_t origin = input.end() - first, end = input.end() + count;
+    const bool in_place = in != nullptr && count > 2 * span;
+    input.append(in, first, in_place ? span : count);
+    filter(due(input.end()), out);
+    if (!in_place)
+        return;
+    filter(due(end), out, in, produced * step - reach - origin);
+    input.restart_at(produced * step - reach);
+    input.append(in, input.end() - origin, end - input.end());
+}
+
+// The splash has the filter's own shape, so this takes 40 dB off it.
+float tuner::gain_at(std::int64_t position) const
+{
+    const stage& last = d_stages.back();
+    const double away = std::abs(static_cast<double>(position * d_decimation - d_break)) *
+                        last.step / d_decimation / last.reach;
+    return away < 1 ? static_cast<float>(std::pow(std::sin(pi / 2 * away), 4)) : 1;
+}
+
+// At the start the splash lies in one frame of a whole window, and a fade would only lose signal.
+void tuner::fade_at_break(std::int64_t first, std::int64_t count)
+{
+    for (std::int64_t k = first; d_break > 0 && k < first + count; ++k) {
+        const float gain = gain_at(k);
+        if (gain == 1 && k * d_decimation > d_break)
+            return;
+        for (int c = 0; c < d_output.channels(); ++c)
+            *d_output.at(c, k) *= gain;
+    }
+}
+
+// A running mean, of the samples that no break has touched.
+void tuner::remove_dc(std::int64_t first, std::int64_t count)
+{
+    for (std::int64_t k = first; k < first + count; ++k) {
+        const bool whole = gain_at(k) == 1;
+        d_dc_samples = std::min(d_dc_samples + (whole ? 1 : 0), dc_memory);
+        const double share = 1 / std::max(d_dc_samples, 1.0);
+        for (int c = 0; c < d_output.channels(); ++c) {
+            sample& value = *d_output.at(c, k);
+            if ((whole || d_dc_samples == 0) && std::isfinite(std::norm(value)))
+                d_dc[c] += share * (cdouble(value) - d_dc[c]);
+            value -= sample(d_dc[c]);
         }
     }
-    d_dc_samples += count;
+}
 
+void tuner::mix_down(std::int64_t first, std::int64_t count)
+{
     std::array<sample, turn_run> turns;
     const auto times = [](sample a, sample b) { // without the library's care for infinities
         return sample(a.real() * b.real() - a.imag() * b.imag(),
@@ -197,20 +237,21 @@ void tuner::push(const sample* const* in, std::size_t first, std::size_t count, 
 {
     stage& last = d_stages.back();
     for (std::size_t done = 0; done < count; done += tuner_piece) {
-        d_stages.front().input.append(
-            in, first + done,
-            static_cast<std::int64_t>(std::min<std::size_t>(tuner_piece, count - done)));
+        const auto part =
+            static_cast<std::int64_t>(std::min<std::size_t>(tuner_piece, count - done));
         if (d_stages.size() > 1)
-            d_stages.front().filter(d_stages.front().due(), last.input);
+            d_stages.front().pass(in, static_cast<std::int64_t>(first + done), part, last.input);
+        else
+            last.input.append(in, first + done, part);
         const std::int64_t start = last.produced;
-        const std::int64_t ready = std::min(last.due(), d_limit - start);
+        const std::int64_t ready = std::min(last.due(last.input.end()), d_limit - start);
         if (ready == 0)
             continue;
         last.filter(ready, d_output);
-        const std::int64_t broken = std::clamp<std::int64_t>(d_first_whole - start, 0, ready);
-        for (int c = 0; c < d_output.channels(); ++c)
-            std::fill_n(d_output.at(c, start), broken, sample());
-        mix_down(start + broken, ready - broken);
+        if (d_holds_dc)
+            remove_dc(start, ready);
+        fade_at_break(start, ready);
+        mix_down(start, ready);
         take(d_output.view(start, ready));
         d_output.drop_before(start + ready);
     }

@@ -5,6 +5,8 @@
 
 #include <gnuradio/subspace/bands/tuning.h>
 
+#include <volk/volk_alloc.hh>
+
 #include <functional>
 #include <vector>
 
@@ -31,9 +33,9 @@ public:
     //! Acts from the next output sample on. The filter's edges stay as steep as they were.
     void retune(double offset, double bandwidth);
 
-    //! The input is broken here. Outputs whose filter spans a break are zero, since it would
-    //! splash strong neighbours into the channel. The two ends and each retune are breaks too.
-    void cut();
+    //! The input is broken here. The output fades out and in around a break, which would splash
+    //! strong neighbours into the channel. The end and each retune are breaks too.
+    void cut() { d_break = d_stages.front().input.end(); }
 
     //! Takes in[c][first...]; null stands for zeros.
     void push(const sample* const* in, std::size_t first, std::size_t count, const handler& take);
@@ -48,14 +50,20 @@ private:
         int step;
         int reach; //!< taps on either side of the middle one
         sample_queue input;
-        std::vector<float> taps; //!< as the kernel takes them
+        volk::vector<float> taps; //!< as the kernel takes them
         std::int64_t produced = 0;
 
         void design(double offset, double width);
-        std::int64_t due() const;
-        void filter(std::int64_t count, sample_queue& out);
+        std::int64_t due(std::int64_t input_end) const;
+        void filter(std::int64_t count, sample_queue& out, const sample* const* from = nullptr,
+                    std::int64_t first = 0);
+        void pass(const sample* const* in, std::int64_t first, std::int64_t count,
+                  sample_queue& out);
     };
 
+    float gain_at(std::int64_t position) const;
+    void remove_dc(std::int64_t first, std::int64_t count);
+    void fade_at_break(std::int64_t first, std::int64_t count);
     void mix_down(std::int64_t first, std::int64_t count);
 
     int d_decimation;
@@ -67,8 +75,8 @@ private:
     sample_queue d_output;
     std::vector<sample> d_turns; //!< over one run of output samples
     std::vector<cdouble> d_dc;
-    std::int64_t d_dc_samples = 0;
-    std::int64_t d_first_whole = 0; //!< the first output sample after the last break
+    double d_dc_samples = 0;
+    std::int64_t d_break = 0;                                        //!< the last, in input samples
     std::int64_t d_limit = std::numeric_limits<std::int64_t>::max(); //!< of the output
 };
 

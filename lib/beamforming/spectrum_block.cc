@@ -35,6 +35,18 @@ void spectrum_block::correlate(int first_slot, int slots, float memory)
     d_sums.swap(d_fresh);
 }
 
+void spectrum_block::leave_out_dc(int first_slot, int slots)
+{
+    for (int bin = bins() / 2 - 1; bin <= bins() / 2 + 1; ++bin) {
+        Eigen::VectorXcf sum = Eigen::VectorXcf::Zero(d_channels);
+        for (int row = 0; row < slots * d_channels; ++row)
+            sum(row % d_channels) += d_values[(first_slot * d_channels + row) * d_stride + bin];
+        for (int i = 0, pair = 0; i < d_channels; ++i)
+            for (int j = 0; j <= i; ++j)
+                d_sums(pair++, bin) -= sum(i) * std::conj(sum(j)) / static_cast<float>(slots);
+    }
+}
+
 void spectrum_block::covariance(int bin, cmatrix& lower) const
 {
     lower.resize(d_channels, d_channels);
@@ -57,14 +69,19 @@ const sample* spectrum_block::combine(int slot, const sample_matrix& weights)
     return d_work.data();
 }
 
+bool factor_loaded(cmatrix& covariance, double loading)
+{
+    constexpr double rounding = 1e-6; // of sums in single precision, as a share of the trace
+    covariance.diagonal().array() += loading + rounding * covariance.diagonal().real().sum();
+    return cholesky(covariance);
+}
+
 double least_power_weights(cmatrix& covariance, double loading, const cvector& signature,
                            cvector& weights)
 {
-    constexpr double rounding = 1e-6; // of sums in single precision, as a share of the trace
     const Eigen::Index n = signature.size();
-    covariance.diagonal().array() += loading + rounding * covariance.diagonal().real().sum();
     weights.setZero(n);
-    if (!cholesky(covariance))
+    if (!factor_loaded(covariance, loading))
         return 0;
     for (Eigen::Index i = 0; i < n; ++i) { // u = C^-1 v
         cdouble rest = signature(i);

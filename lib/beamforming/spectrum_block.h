@@ -21,6 +21,9 @@ public:
     //! Adds up X X^H in each bin over some slots, and `memory` times the sums so far.
     void correlate(int first_slot, int slots, float memory = 0);
 
+    //! Takes the mean of those slots, which is a DC offset, out of the middle bins' sums.
+    void leave_out_dc(int first_slot, int slots);
+
     //! The lower triangle of those sums.
     void covariance(int bin, cmatrix& lower) const;
     double power(int channel) const; //!< summed over the bins too
@@ -37,6 +40,10 @@ private:
     sample_matrix d_sums; //!< [pairs of channels, bins]
     sample_matrix d_fresh;
 };
+
+//! Replaces a covariance's lower triangle by the Cholesky factor of R + loading I, with a little
+//! more for rounding. False if it is empty or not finite.
+bool factor_loaded(cmatrix& covariance, double loading);
 
 //! The weights of least output w^H (R + loading I) w among those with w^H v = 1:
 //!

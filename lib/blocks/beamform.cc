@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+#include "beamforming/beamformer.h"
 #include "common/require.h"
 #include "queued_block.h"
-#include "recovery/beamformer.h"
 
 #include <gnuradio/subspace/beamform.h>
 #include <gnuradio/subspace/sensing/settings.h>
@@ -23,14 +23,14 @@ public:
         : gr::block("beamform", beamform_inputs(channels),
                     gr::io_signature::make(1, waveforms, sizeof(sample))),
           d_channels(channels), d_result(channels), d_former(channels, waveforms),
-          d_fresh(channels), d_tagged(waveforms)
+          d_tagged(waveforms)
     {
         deepen_outputs(*this, waveforms, 1 << 18);
     }
 
 private:
-    //! Pieces this long keep every channel in the cache while the ports take turns.
-    static constexpr std::uint64_t piece_length = 1024;
+    //! Results that come from a file could run far ahead of their samples.
+    static constexpr std::size_t most_waiting_windows = 1024;
 
     int fresh_samples(const gr_vector_int& available) const
     {
@@ -39,82 +39,48 @@ private:
 
     void begin_run() override
     {
-        d_former.drop_held();
-        d_owed = 0;
+        d_former = beamformer(d_channels, static_cast<int>(d_tagged.size()));
         std::fill(d_tagged.begin(), d_tagged.end(), 0);
     }
 
     bool ready(const gr_vector_int& available) const override
     {
-        return fresh_samples(available) > 0 || (d_owed == 0 && available[d_channels] > 0);
+        return fresh_samples(available) > 0 || (available[d_channels] > 0 && wants_results());
+    }
+
+    bool wants_results() const
+    {
+        return d_former.waiting_windows() < most_waiting_windows || samples_ended();
+    }
+
+    bool samples_ended() const
+    {
+        bool ended = false;
+        for (int port = 0; port < d_channels; ++port)
+            ended = ended || input_ended(port);
+        return ended;
     }
 
     bool inputs_ended() const override
     {
-        bool samples_ended = false;
-        for (int port = 0; port < d_channels; ++port)
-            samples_ended = samples_ended || input_ended(port);
-        return samples_ended && input_ended(d_channels) && shortest_input_ended();
+        return samples_ended() && input_ended(d_channels) && shortest_input_ended();
     }
+
+    int connected_ports() const { return detail()->noutputs(); }
 
     void accept(const gr_vector_int& available, const gr_vector_const_void_star& in) override
     {
         const int arrived = fresh_samples(available);
-        const std::uint64_t end = nitems_read(0) + arrived;
-        pass_tags(end);
-        for (int port = 0; port < d_channels; ++port)
-            d_fresh[port] = static_cast<const sample*>(in[port]);
-        d_fresh_count = arrived;
-
-        int results = 0;
-        for (pay(); d_owed == 0 && results < available[d_channels]; pay()) {
-            const auto* const items = static_cast<const char*>(in[d_channels]);
-            read_item(items + item_size(d_result) * results++, d_result);
-            d_former.steer(d_result);
-            const extent& span = d_result.sensed.span;
-            const std::uint64_t next = end - d_fresh_count - d_former.held();
-            d_owed = std::max(span.sample_start + span.sample_count, next) - next;
-        }
-        d_former.hold(d_fresh.data(), d_fresh_count);
+        pass_tags(nitems_read(0) + arrived);
+        d_former.hold(reinterpret_cast<const sample* const*>(in.data()), arrived);
         for (int port = 0; port < d_channels; ++port)
             consume(port, arrived);
-        consume(d_channels, results);
+        if (wants_results())
+            take_items(d_channels, available, in, d_result, [&] { d_former.steer(d_result); });
+        d_former.run(connected_ports(), d_emit);
     }
 
-    void flush() override
-    {
-        d_fresh_count = 0;
-        d_owed = d_former.held();
-        pay();
-    }
-
-    //! Emits what there is of the current window: held samples first, then fresh ones in place.
-    void pay()
-    {
-        while (d_owed > 0 && (d_former.held() > 0 || d_fresh_count > 0)) {
-            const bool held = d_former.held() > 0;
-            const std::uint64_t present = held ? d_former.releasable() : d_fresh_count;
-            const auto count = static_cast<int>(std::min({ d_owed, present, piece_length }));
-            emit_piece(held ? d_former.release(count) : d_fresh.data(), count);
-            d_owed -= count;
-            if (held)
-                continue;
-            for (const sample*& next : d_fresh)
-                next += count;
-            d_fresh_count -= count;
-        }
-    }
-
-    void emit_piece(const sample* const* in, int count)
-    {
-        for (int port = 0; connected(port); ++port) {
-            if (d_former.source_on(port) != d_tagged[port]) {
-                d_tagged[port] = d_former.source_on(port);
-                add_item_tag(port, next_offset(port), d_source_key, pmt::from_long(d_tagged[port]));
-            }
-            d_former.combine(in, count, port, static_cast<sample*>(append(port, count)));
-        }
-    }
+    void flush() override { d_former.finish(connected_ports(), d_emit); }
 
     void pass_tags(std::uint64_t end)
     {
@@ -129,11 +95,14 @@ private:
     recovery_result d_result;
     beamformer d_former;
 
-    std::uint64_t d_owed = 0; //!< samples that the current weights have yet to act on
-    std::vector<const sample*> d_fresh;
-    int d_fresh_count = 0;
     std::vector<std::uint32_t> d_tagged;
     std::vector<gr::tag_t> d_tags;
+    const beamformer::handler d_emit = [this](int port, std::uint32_t id, const sample* part,
+                                              int count) {
+        if (std::exchange(d_tagged[port], id) != id)
+            add_item_tag(port, next_offset(port), d_source_key, pmt::from_long(id));
+        std::copy_n(part, count, static_cast<sample*>(append(port, count)));
+    };
 };
 
 } // namespace

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+#include "beamforming/band_ports.h"
 #include "per_band.h"
 #include "queued_block.h"
 #include "recovery/band_recovery.h"
@@ -20,7 +21,7 @@ public:
         : gr::block("cono_sbl", item_signature(1, noise_model(array.size())),
                     item_signature(1, recovery_result(array.size()))),
           d_array(array), d_settings(settings), d_model(array.size()), d_result(array.size()),
-          d_bands([this] {
+          d_band_ports(settings.waveforms), d_bands([this] {
               const extent& span = d_model.sensed.span;
               return band_recovery(d_array, d_settings, span.band, span.bands);
           })
@@ -70,6 +71,8 @@ private:
                 ++d_result.skipped_windows;
             } else {
                 d_bands[d_model.sensed.span].recover(d_model, d_result);
+                if (d_model.sensed.span.bands > 1)
+                    d_band_ports.assign(d_result);
                 solved = solved || d_model.rank > 0;
             }
             emit(0, d_result);
@@ -97,6 +100,7 @@ private:
     recovery_settings d_settings;
     noise_model d_model;
     recovery_result d_result;
+    band_ports d_band_ports;
     per_band<band_recovery> d_bands;
 };
 

@@ -92,9 +92,6 @@ recovery::sptr recovery::make(const antenna_array& array, const sensing_settings
     resolved.array = array;
     resolved.assumed_frequency_hz = array.frequency_hz();
     require_range("waveforms", settings.waveforms, 0, max_channels);
-    if (settings.waveforms > 0 && resolved.bands > 1)
-        refuse("waveforms is ", settings.waveforms, ", but must be 0 when bands is above 1: ",
-               "tune or filter to one band to get its waveforms");
     return gnuradio::make_block_sptr<recovery_impl>(resolved.calibration.applied_to(array),
                                                     resolved, settings);
 }

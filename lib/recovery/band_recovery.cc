@@ -42,6 +42,35 @@ void list_counted(std::vector<resolved_emitter>& emitters, const noise_model& mo
         emitters[j].listed = false;
 }
 
+//! Gives the strongest source the span of the copies that could take over from it in a fade. In a
+//! short window, a lone source's fading paths pass for bursts.
+void gather_paths(const std::vector<resolved_emitter>& emitters,
+                  const std::vector<resolved_emitter*>& sources, const noise_model& model)
+{
+    constexpr double deepest_fade = 0.01;
+    for (resolved_emitter* source : sources) {
+        source->spread.resize(source->signature.size(), 0);
+        source->fades = false;
+    }
+    if (sources.empty())
+        return;
+    resolved_emitter& strongest = *sources.front();
+    const auto widen = [&](const cmatrix& column) {
+        if (strongest.spread.cols() == 0)
+            strongest.spread = strongest.signature.normalized();
+        append_columns(strongest.spread, column);
+        orthonormalise(strongest.spread, static_cast<int>(strongest.spread.cols()) - 1);
+    };
+    const double energy = strongest.power * model.noise_power * strongest.signature.squaredNorm();
+    for (int k = model.heard.echo_count; k < model.heard.ghost_count; ++k)
+        if (model.heard.ghosts.col(k).squaredNorm() > deepest_fade * energy)
+            widen(model.heard.ghosts.col(k));
+    strongest.fades = strongest.spread.cols() > 0;
+    for (const resolved_emitter& burst : emitters)
+        if (!burst.listed && sources.size() == 1)
+            widen(burst.signature);
+}
+
 //! Flags those that are no single plane wave, and overpower a source.
 void flag_interferers(const std::vector<resolved_emitter*>& sources)
 {
@@ -167,6 +196,7 @@ void band_recovery::report(std::vector<resolved_emitter>& emitters, const noise_
     flag_interferers(d_sources);
     std::sort(d_sources.begin(), d_sources.end(),
               [](const auto* a, const auto* b) { return a->power > b->power; });
+    gather_paths(emitters, d_sources, model);
     const auto& identities = d_tracker.update(d_sources, d_finder ? &d_finder->array() : nullptr);
 
     result.interference_rank = static_cast<std::int32_t>(emitters.size() - d_sources.size());

@@ -19,7 +19,7 @@ inline void decimate_some(const float* in, std::ptrdiff_t step, const float* tap
     floats by_real[Outputs] = {}, by_imag[Outputs] = {};
     for (std::ptrdiff_t t = 0; t < 2 * tap_count; t += width) {
         const floats real = load(taps + t), imag = load(taps + 2 * tap_count + t);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (int k = 0; k < Outputs; ++k) {
             const floats x = load(in + 2 * k * step + t);
             by_real[k] += x * real;
@@ -28,7 +28,7 @@ inline void decimate_some(const float* in, std::ptrdiff_t step, const float* tap
     }
     const floats signs = alternating_signs<float>();
     floats sums[2 * Outputs];
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int k = 0; k < Outputs; ++k) {
         const floats sum = by_real[k] + swap_pairs(by_imag[k]) * signs;
         sums[2 * k] = every_other<0>(sum, floats{});
@@ -43,8 +43,9 @@ void decimate(const float* in, std::ptrdiff_t step, const float* taps, int tap_c
               std::ptrdiff_t count, float* out)
 {
     std::ptrdiff_t k = 0;
-    for (; k + 4 <= count; k += 4)
-        decimate_some<4>(in + 2 * k * step, step, taps, tap_count, out + 2 * k);
+    constexpr int group = vector_registers / 4;
+    for (; k + group <= count; k += group)
+        decimate_some<group>(in + 2 * k * step, step, taps, tap_count, out + 2 * k);
     for (; k < count; ++k)
         decimate_some<1>(in + 2 * k * step, step, taps, tap_count, out + 2 * k);
 }

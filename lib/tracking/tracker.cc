@@ -9,11 +9,19 @@ namespace {
 
 //! A source that returns within this many windows is the same source.
 constexpr int longest_absence = 256;
+constexpr int fading_memory = 4; // windows; the paths' directions outlast many fades
 constexpr double least_likeness = 0.5;
 constexpr double least_likeness_after_absence = 0.8;
 
 //! The log odds that a receiver keeps its phases from one emitter to the next.
 constexpr double memory_nats = 3;
+
+double share_within(const cmatrix& basis, const cvector& signature)
+{
+    return basis.size() > 0
+               ? basis.adjoint().lazyProduct(signature).squaredNorm() / signature.squaredNorm()
+               : 0;
+}
 
 } // namespace
 
@@ -34,6 +42,16 @@ void tracker::match(const std::vector<resolved_emitter*>& emitters, const manifo
                 const double beams =
                     array->beams_between(*known.direction, emitter->way.direction());
                 alike = std::max(alike, 0.85 * (1 - emitter->way.misfit) * (1 - beams * beams / 2));
+            }
+            // A fading signature wanders within the span of its paths. Should they pass for two
+            // sources in a window, the stronger carries on.
+            if (known.absent == 0 && (known.spread.size() > 0 || emitter->fades)) {
+                const double share = std::max(share_within(known.spread, emitter->signature),
+                                              share_within(emitter->spread, known.signature));
+                const bool carries_on = known.led && emitter == emitters.front() &&
+                                        share > least_likeness_after_absence &&
+                                        (emitters.size() == 1 || d_identities.size() == 1);
+                alike = std::max(alike, carries_on ? 1 : 0.85 * share);
             }
             const double least = known.absent > 0 ? least_likeness_after_absence : least_likeness;
             d_likeness.push_back(alike > least ? alike - 1e-3 * (known.absent > 0) : 0);
@@ -107,10 +125,14 @@ tracker::update(const std::vector<resolved_emitter*>& emitters, const manifold* 
         emitter.interferer = known.interferer =
             emitter.interferer || (known.interferer && emitter.way.is_diffuse());
         known.signature = emitter.signature;
+        known.steady = emitter.fades ? 0 : std::min(known.steady + 1, fading_memory);
+        if (emitter.fades || known.steady == fading_memory)
+            known.spread = emitter.fades ? emitter.spread : cmatrix();
         known.calibration = emitter.calibration;
         if (emitter.has_bearing())
             known.direction = emitter.way.direction();
         known.absent = 0;
+        known.led = j == 0;
     }
 
     for (const bool interferers : { false, true })

@@ -36,7 +36,10 @@ private:
         std::optional<unit_vector> direction = std::nullopt;
         calibration_evidence calibration{};
         bool interferer = false;
-        int absent = 0; //!< windows
+        int absent = 0;   //!< windows
+        cmatrix spread{}; //!< of its paths, if it was fading
+        int steady = 0; //!< windows since then
+        bool led = false; //!< it was the strongest
     };
 
     void match(const std::vector<resolved_emitter*>& emitters, const manifold* array);

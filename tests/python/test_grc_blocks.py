@@ -80,7 +80,7 @@ def test_a_window_may_be_given_in_seconds(platform, name, settings, frame_len):
     ("subspace_sensing", {"channels": "1"}),
     ("subspace_sensing", {"frame_len": "2**24"}),
     ("subspace_recovery", {"sector": "(30, -30)"}),
-    ("subspace_recovery", {"bands": "8", "waveforms": "1"}),
+    ("subspace_recovery", {"tuned": "True", "channel_rate": "8e3"}),
     ("subspace_array", {"length": "0"}),
     ("subspace_scene_source", {"impairments": "rust"}),
     ("subspace_align", {"signal": "pilot"}),

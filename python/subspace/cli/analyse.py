@@ -15,6 +15,7 @@ from .pipeline import Pipeline
 
 STANDARD_OUTPUT = Path("-")
 MOST_CHANGES_OF_A_FILE = 40
+PORTS_FOR_BANDS = 16
 
 
 def frame_length(options: Namespace, sample_rate: Optional[float]) -> Optional[int]:
@@ -64,8 +65,8 @@ def result_files(options: Namespace) -> dict[str, Path]:
 def waveform_stems(options: Namespace, channels: int) -> list[str]:
     if options.command == "sense" or not (options.out or options.audio):
         return []
-    return [f"{options.out or 'source'}-{port}"
-            for port in range(options.waveforms or channels - 1)]
+    usual = channels if options.bands == 1 else max(channels, PORTS_FOR_BANDS)
+    return [f"{options.out or 'source'}-{port}" for port in range(options.waveforms or usual)]
 
 
 def waveform_files(options: Namespace, stem: str) -> list[Path]:
