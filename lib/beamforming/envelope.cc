@@ -23,7 +23,10 @@ void remove_leaks(const held_samples& samples, const std::vector<const cvector*>
                   Eigen::VectorXcf& weights, sample* out)
 {
     Eigen::ArrayXf envelope;
-    if (others.empty() || !has_steady_envelope(out + samples.count / 2, std::min(envelope_glance, samples.count / 2), envelope) || !has_steady_envelope(out, samples.count, envelope))
+    if (others.empty() ||
+        !has_steady_envelope(out + samples.count / 2, std::min(envelope_glance, samples.count / 2),
+                             envelope) ||
+        !has_steady_envelope(out, samples.count, envelope))
         return;
     const float level = envelope.mean();
     const Eigen::ArrayXf excess = 1 - level / envelope.max(level / 2);
@@ -32,7 +35,8 @@ void remove_leaks(const held_samples& samples, const std::vector<const cvector*>
     for (const cvector* other_weights : others) {
         const Eigen::VectorXcf theirs = other_weights->cast<sample>();
         samples.combine(theirs, 0, samples.count, other.data());
-        const cdouble leak = 2.0 * inner(beat.data(), other.data(), samples.count) / inner(other.data(), other.data(), samples.count).real();
+        const cdouble leak = 2.0 * inner(beat.data(), other.data(), samples.count) /
+                             inner(other.data(), other.data(), samples.count).real();
         if (std::isfinite(std::norm(leak)))
             weights -= sample(std::conj(leak)) * theirs;
     }

@@ -55,20 +55,22 @@ void gather_paths(const std::vector<resolved_emitter>& emitters,
     if (sources.empty())
         return;
     resolved_emitter& strongest = *sources.front();
-    const auto widen = [&](const cmatrix& column) {
-        if (strongest.spread.cols() == 0)
-            strongest.spread = strongest.signature.normalized();
-        append_columns(strongest.spread, column);
-        orthonormalise(strongest.spread, static_cast<int>(strongest.spread.cols()) - 1);
-    };
-    const double energy = strongest.power * model.noise_power * strongest.signature.squaredNorm();
+    cmatrix& paths = strongest.spread;
+    paths = strongest.signature * std::sqrt(strongest.power * model.noise_power);
+    const double energy = paths.squaredNorm();
     for (int k = model.heard.echo_count; k < model.heard.ghost_count; ++k)
         if (model.heard.ghosts.col(k).squaredNorm() > deepest_fade * energy)
-            widen(model.heard.ghosts.col(k));
-    strongest.fades = strongest.spread.cols() > 0;
+            append_columns(paths, model.heard.ghosts.col(k));
+    strongest.fades = paths.cols() > 1;
     for (const resolved_emitter& burst : emitters)
         if (!burst.listed && sources.size() == 1)
-            widen(burst.signature);
+            append_columns(paths, burst.signature * std::sqrt(burst.power * model.noise_power));
+    Eigen::Index loudest = 0;
+    paths.colwise().squaredNorm().maxCoeff(&loudest);
+    paths.col(0).swap(paths.col(loudest));
+    paths.conservativeResize(Eigen::NoChange, std::min(paths.cols(), paths.rows()));
+    for (int k = 0; k < paths.cols(); ++k)
+        orthonormalise(paths, k);
 }
 
 //! Flags those that are no single plane wave, and overpower a source.

@@ -10,7 +10,7 @@ struct resolved_emitter {
     cvector signature; //!< with a mean power of 1
     cvector weights;   //!< w^H signature is 1
     bool fades = false;
-    cmatrix spread;   //!< orthonormal: its signature, and what may be its other paths; or empty
+    cmatrix spread;   //!< orthonormal: what may be its paths, the loudest first; or empty
     double power = 0; //!< per antenna, over the thermal noise
     bearing way;      //!< has no paths for trained interference, or without a geometry
     calibration_evidence calibration;

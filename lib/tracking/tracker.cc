@@ -23,6 +23,11 @@ double share_within(const cmatrix& basis, const cvector& signature)
                : 0;
 }
 
+cvector loudest_path(const resolved_emitter& emitter)
+{
+    return emitter.spread.size() > 0 ? cvector(emitter.spread.col(0)) : emitter.signature;
+}
+
 } // namespace
 
 tracker::tracker(int ports, std::uint32_t first_id, std::uint32_t id_step)
@@ -46,12 +51,13 @@ void tracker::match(const std::vector<resolved_emitter*>& emitters, const manifo
             // A fading signature wanders within the span of its paths. Should they pass for two
             // sources in a window, the stronger carries on.
             if (known.absent == 0 && (known.spread.size() > 0 || emitter->fades)) {
-                const double share = std::max(share_within(known.spread, emitter->signature),
-                                              share_within(emitter->spread, known.signature));
+                const double share = std::max(share_within(known.spread, loudest_path(*emitter)),
+                                              share_within(emitter->spread, known.loudest));
+                const bool both_fade = emitter->fades && known.spread.size() > 0;
                 const bool carries_on = known.led && emitter == emitters.front() &&
-                                        share > least_likeness_after_absence &&
+                                        (both_fade || share > least_likeness_after_absence) &&
                                         (emitters.size() == 1 || d_identities.size() == 1);
-                alike = std::max(alike, carries_on ? 1 : 0.85 * share);
+                alike = std::max(alike, carries_on ? 1 : 0.85 * std::min(share, 1.0));
             }
             const double least = known.absent > 0 ? least_likeness_after_absence : least_likeness;
             d_likeness.push_back(alike > least ? alike - 1e-3 * (known.absent > 0) : 0);
@@ -125,6 +131,7 @@ tracker::update(const std::vector<resolved_emitter*>& emitters, const manifold* 
         emitter.interferer = known.interferer =
             emitter.interferer || (known.interferer && emitter.way.is_diffuse());
         known.signature = emitter.signature;
+        known.loudest = loudest_path(emitter);
         known.steady = emitter.fades ? 0 : std::min(known.steady + 1, fading_memory);
         if (emitter.fades || known.steady == fading_memory)
             known.spread = emitter.fades ? emitter.spread : cmatrix();

@@ -38,7 +38,8 @@ private:
         bool interferer = false;
         int absent = 0;   //!< windows
         cmatrix spread{}; //!< of its paths, if it was fading
-        int steady = 0; //!< windows since then
+        cvector loudest{};
+        int steady = 0;   //!< windows since then
         bool led = false; //!< it was the strongest
     };
 

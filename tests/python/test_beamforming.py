@@ -19,7 +19,7 @@ def test_under_a_jammer_it_is_within_reach_of_the_best_fixed_weights(echoes, arr
 
 @pytest.mark.parametrize("scatter_db", [-6, 0])
 def test_a_car_keeps_its_port_and_beats_the_best_antenna(scatter_db):
-    assert listening.car(1, scatter_db) > 0
+    assert min(listening.car(seed, scatter_db) for seed in (1, 4)) > 0
 
 
 def test_a_handheld_among_others_is_6_db_better_than_on_one_antenna():

@@ -84,10 +84,11 @@ def doubling(seed):
 
 
 def car(seed, scatter_db):
-    """The first port over the best antenna's audio."""
+    """The port that is in use longest, over the best antenna's audio."""
     source = handheld(40, 35, doppler=20 / RATE, scatter=8, scatter_db=scatter_db, delay_spread=7)
     ports, antennas, sent, _ = listen([source], seed)
-    return audio_db(ports[0], sent[0]) - max(audio_db(each, sent[0]) for each in antennas)
+    longest = max(ports, key=np.count_nonzero)
+    return audio_db(longest, sent[0]) - max(audio_db(each, sent[0]) for each in antennas)
 
 
 def jammed(seed, echoes, array=CIRCLE, kind="noise"):
