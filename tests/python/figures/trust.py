@@ -94,5 +94,5 @@ def trust_score(name, array, reach, trials, count=None, route=through_recovery):
 
 def trust_table(trials):
     return table(["scenes", *ARRAYS], (
-        [name, *("{:.1f} / {:.0f}".format(*trust_score(name, *array, scaled(1000, trials)))
+        [name, *("{:.1f} / {:.0f}".format(*trust_score(name, *array, scaled(500, trials)))
                  for array in ARRAYS.values())] for name in SCENES))
