@@ -8,6 +8,7 @@ namespace gr::subspace {
 void angular_view::add_ambiguities(const bearing& found, manifold& array, source& described)
 {
     constexpr double alias_misfit = 0.01;
+    constexpr double exact_misfit = 1e-6;
     const unit_vector& towards = found.direction();
     const auto add = [&](const std::optional<unit_vector>& unit) {
         const auto is_it = [&](const direction& known) {
@@ -36,6 +37,7 @@ void angular_view::add_ambiguities(const bearing& found, manifold& array, source
     const double slope = array.sharpness() * std::max(array.clearance(towards), found.error_rad);
     const double doubt = std::pow(2 * found.error_rad * slope, 2);
     d_fit.pose(array, d_steering, d_steering.leftCols(0), 0);
+    unit_vector chosen = towards;
     for (const unit_vector& peak : d_peaks) {
         if (array.beams_between(peak, towards) < same_beam)
             continue;
@@ -48,7 +50,17 @@ void angular_view::add_ambiguities(const bearing& found, manifold& array, source
         if (misfit > std::max(alias_misfit, std::min(doubt, 0.1)) ||
             apart * array.sharpness() < same_beam)
             continue;
+        const int place = described.ambiguity_count;
         add(alias);
+        if (misfit < exact_misfit && described.ambiguity_count > place &&
+            array.clearance(alias) > array.clearance(chosen)) {
+            described.ambiguities[place] = direction_of(chosen);
+            described.error_deg *=
+                std::max(array.clearance(chosen), found.error_rad) / array.clearance(alias);
+            const direction from = direction_of(chosen = alias);
+            described.paths[0].azimuth_deg = described.azimuth_deg = from.azimuth_deg;
+            described.paths[0].elevation_deg = described.elevation_deg = from.elevation_deg;
+        }
         add(array.mirror_image(alias));
         if (misfit < doubt && array.clearance(alias) < 0.1 && array.clearance(towards) < 0.5)
             described.error_deg = std::max(described.error_deg, apart / radians_per_degree / 1.9);

@@ -230,7 +230,9 @@ void path_search::conclude(path_fit& fit, bearing& found)
         else if (std::exp(other.evidence - total) > 1 - credibility)
             found.rivals.push_back(other.strongest);
     }
-    found.error_rad = best.evidence > total - 1e-3 ? best.error_rad : credible_radius(total) / 1.96;
+    found.error_rad = best.evidence > total - 1e-3
+                          ? best.error_rad
+                          : std::min(pi / 2, credible_radius(total) / 1.96);
 }
 
 // The posterior of the bearing is a Gaussian for each explanation.

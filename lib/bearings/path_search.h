@@ -12,7 +12,7 @@ struct bearing {
     std::vector<unit_vector> rivals; //!< far directions that may be the strongest instead
     double epsilon = 0;              //!< as in path_fit
     double misfit = 1;               //!< share of the signature that the paths leave
-    double mismatch = 1; //!< the same for each dimension that they leave
+    double mismatch = 1;             //!< the same for each dimension that they leave
     bool clean = false;              //!< whether sampling accounts for that
     double error_rad = pi / 2;       //!< half the radius that holds 95 % of the posterior
     double widening = 1;             //!< of that error by the other explanations

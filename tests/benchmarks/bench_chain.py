@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from gnuradio import blocks, gr, subspace
 
+from bench_sensing import changing_scenes, looped_rate
 from graphs import (BEARINGS, UNIT, blas_rate, collect, length_for, megasamples, scene, start_graph,
                     stock_channeliser_rate)
 
@@ -29,7 +30,22 @@ def bearings(report):
     for n in 4, 5, 8, 16, 32, 64:
         x = scene(n, 3)
         report.ratio(f"{n} channels", partial(chain_rate, x, length_for(n), BEARINGS),
-                     partial(blas_rate, x, length_for(n, 0.2), 3), 3, UNIT)
+                     partial(blas_rate, x, length_for(n, 0.2), 3), unit=UNIT)
+
+
+def on_a_line(channels):
+    return subspace.recovery(subspace.Array.ula(channels))
+
+
+def changing(report):
+    report.heading("Whole chain on changing scenes, over the BLAS block and MUSIC")
+    for n in 4, 5, 8, 16, 64:
+        windows, total = max(2**11 // n**2, 4), length_for(n, 0.3)
+        # The peer takes as long on any scene, and can check its answer only on a steady one.
+        theirs = partial(blas_rate, scene(n, 2), length_for(n, 0.1), 2)
+        for name, x in changing_scenes(n, windows):
+            ours = partial(looped_rate, on_a_line, x, total)
+            report.ratio(f"{n} channels, {name}", ours, theirs, 2, UNIT)
 
 
 def sub_bands(report):
@@ -57,5 +73,5 @@ def extras(report):
 
 
 def run(report):
-    for section in bearings, sub_bands, extras:
+    for section in changing, bearings, sub_bands, extras:
         section(report)

@@ -97,6 +97,7 @@ def test_mirror_images_and_grating_lobes_are_reported_and_a_sector_picks_one():
     x = subspace.Scene(sparse, [Emitter(20, 20)]).generate(500)
     lobe = np.degrees(np.arcsin(np.sin(np.radians(20)) - 1))
     (source,) = find_sources(x, sparse).sources
+    assert source.azimuth_deg == pytest.approx(20, abs=0.2)
     assert sorted(way.azimuth_deg for way in [source, *source.ambiguities]) == pytest.approx(
         [-180 - lobe, lobe, 20, 160], abs=0.2)
     (source,) = find_sources(x, sparse, sector=(150, 210)).sources
