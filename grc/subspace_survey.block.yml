@@ -47,6 +47,13 @@ parameters:
   options: ['True', 'False']
   option_labels: [I vouch for them, Let the data show]
   hide: part
+- id: from_air
+  label: Calibrate From the Air
+  dtype: bool
+  default: 'False'
+  options: ['True', 'False']
+  option_labels: ['Yes', 'No']
+  hide: ${ 'none' if from_air else 'part' }
 - id: sector
   label: Azimuths (degrees)
   dtype: raw
@@ -135,6 +142,7 @@ templates:
         frequency=${frequency} or None,
         calibration=${calibration} or None,
         calibrated=${calibrated},
+        from_air=${from_air},
         waveforms=${waveforms},
         waveform_prefix=${waveforms} and ${waveform_prefix} or None,
         overwrite=${overwrite},
@@ -158,6 +166,7 @@ documentation: |-
 
   Phases Are Right: trusts bearings unless the data speak against them, as two channels need.
   Items Every Second: also gives the transmissions that go on, which Result Sink needs for a station that moves or for the KrakenSDR log.
+  Calibrate From the Air: finds the channels' phases once emitters from three or more directions have been heard. Bearings are untrusted till then.
   Threads: for high rates. The results stay the same.
 
   Show All Ports adds those of Align.

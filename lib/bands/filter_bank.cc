@@ -67,8 +67,9 @@ rvector synthesis_window(int bins)
     return window;
 }
 
-//! A window as the kernels take it: each tap twice, and times (-1)^t, which centres the bins.
-const float* shared_taps(rvector (*design)(int), int bins)
+//! A window as the kernels take it: each tap so many times, and times (-1)^t, which centres
+//! the bins.
+const float* shared_taps(rvector (*design)(int), int bins, int copies)
 {
     static std::mutex mutex;
     static auto* const known = new std::map<std::pair<decltype(design), int>, volk::vector<float>>;
@@ -77,7 +78,8 @@ const float* shared_taps(rvector (*design)(int), int bins)
     if (taps.empty()) {
         const rvector window = design(bins);
         for (int t = 0; t < window.size(); ++t)
-            taps.insert(taps.end(), 2, static_cast<float>(t % 2 == 0 ? window[t] : -window[t]));
+            taps.insert(taps.end(), copies,
+                        static_cast<float>(t % 2 == 0 ? window[t] : -window[t]));
     }
     return taps.data();
 }
@@ -85,7 +87,7 @@ const float* shared_taps(rvector (*design)(int), int bins)
 } // namespace
 
 bin_transform::bin_transform(int bins)
-    : d_bins(require_bins(bins)), d_plan(bins), d_taps(shared_taps(analysis_window, bins))
+    : d_bins(require_bins(bins)), d_plan(bins), d_taps(shared_taps(analysis_window, bins, 1))
 {
 }
 
@@ -151,7 +153,7 @@ void analysis_bank::hand_on(const spectrum_handler& handler)
 
 synthesis_bank::synthesis_bank(int bins)
     : d_bins(require_bins(bins)), d_plan(bins, fourier_plan::backward),
-      d_taps(shared_taps(synthesis_window, bins)), d_spectrum(bins), d_period(bins),
+      d_taps(shared_taps(synthesis_window, bins, 2)), d_spectrum(bins), d_period(bins),
       d_sums(static_cast<std::size_t>(synthesis_hops) * hop())
 {
 }

@@ -45,6 +45,7 @@ public:
         if (settings.waveforms && !settings.waveform_prefix.empty())
             d_files.emplace(settings.waveform_prefix, settings.overwrite);
         d_input.enable(settings.calibration, settings.realign, d_mutex);
+        d_input.keeper().set_station(array, settings.sample_rate, settings.frequency_hz);
         for (int c = 0; c < array.size(); ++c)
             d_corrected_rows[c] = &d_corrected(c, 0);
         ask_for_deep_inputs();
@@ -83,6 +84,12 @@ public:
     {
         const std::lock_guard lock(d_news_mutex);
         return std::exchange(d_new, {});
+    }
+
+    calibration calibration_from_air(const antenna_array& array) const override
+    {
+        const std::lock_guard lock(d_mutex);
+        return d_surveyor.calibration_from_air(array);
     }
 
     std::vector<double> spurs_hz() const override
@@ -354,7 +361,8 @@ private:
 survey::sptr survey::make(const antenna_array& array, const survey_block_settings& settings)
 {
     settings.check(array.size());
-    return gnuradio::make_block_sptr<survey_impl>(array, settings);
+    settings.calibration.check(array.size());
+    return gnuradio::make_block_sptr<survey_impl>(settings.calibration.applied_to(array), settings);
 }
 
 } // namespace gr::subspace

@@ -5,7 +5,7 @@ namespace gr::subspace::simd {
 
 //! The windows of the filter bank. Lengths count floats, and the outputs overlap no input.
 struct bank_kernels {
-    //! out[i] = in[i] taps[i] + in[length + i] taps[length + i]
+    //! out[i] = in[i] taps[i / 2] + in[length + i] taps[(length + i) / 2]
     void (*fold)(const float* in, const float* taps, int length, float* out);
 
     //! sums[i] += in[i] taps[i]

@@ -150,8 +150,8 @@ period air::gather_nulls(int group, const box& area, const viewpoint& view)
                                                 : lanes(null_margin * theirs.peak)));
         d_nulls.leakage += counted * signature_tolerance * theirs.power.max(0.F);
         // Where it is too weak to leak, a newcomer's own power must not be held against it.
-        d_nulls.leak = d_nulls.leak.max(counted * known->leak *
-                                        (known->leak * theirs.peak > 0.02F).cast<float>());
+        d_nulls.leak = d_nulls.leak.max(counted * theirs.leak *
+                                        (theirs.leak * theirs.peak > 0.02F).cast<float>());
     }
     return rows;
 }

@@ -55,7 +55,8 @@ void band_watch::follow_known()
     tracks.erase(std::remove_if(tracks.begin(), tracks.end(), forgotten), tracks.end());
     for (const auto& known : tracks) {
         known->fresh = known->disturbed = false;
-        known->leak = signature_tolerance;
+        for (int g = groups_of(known->reach).begin; g < groups_of(known->reach).end; ++g)
+            known->group(g).leak.setConstant(signature_tolerance);
         known->resumed = known->state;
     }
     d_air.index_all();
@@ -75,13 +76,13 @@ void band_watch::separate(track& known)
     constexpr double good_enough = 3000;
     const row blocks = d_air.block.begin / d_air.plane.block_rows;
     const row age = (d_air.block.begin - known.rows.begin) / d_air.plane.block_rows;
-    if ((known.separation > good_enough || age > 16) && blocks % 8 != 0)
-        return;
+    const bool due = (known.separation < good_enough && age <= 16) || blocks % 8 == 0;
+    const period rows = d_air.plane.block_rows < 256 ? d_air.window : d_air.block;
     for (track* other : d_air.meeting({ known.core, d_air.block }, &known))
         if (other->kind == role::transmission && other->core.meets(known.core) &&
             (other->heard_alone || other->rows.begin < known.rows.begin ||
              (other->rows.begin == known.rows.begin && other->level() >= known.level())) &&
-            untangle(d_air, known, *other, d_air.block))
+            (find_survivor(d_air, known, *other) || (due && untangle(d_air, known, *other, rows))))
             for (track* each : { &known, other })
                 if (!each->resumed.over)
                     follow(d_air, *each);
@@ -132,7 +133,16 @@ void band_watch::try_seed(const box& area)
         for (track* other : d_air.meeting(looked_at, &young))
             other->disturbed = true;
     } else {
-        place(*add(std::move(found)));
+        track& young = *add(std::move(found));
+        for (track* wide : d_air.meeting({ young.core, young.rows }, &young))
+            if (!young.is_brief() && !wide->is_brief() && !wide->state.over &&
+                wide->core.size() > 2 * young.reach.size() &&
+                bridge(*wide, young, wide->settled_from > d_air.block.begin)) {
+                for (int pass = 0; pass < 2; ++pass)
+                    learn(d_air, young, young.rows, false);
+                d_residual.refresh({ young.reach, d_air.block });
+            }
+        place(young);
     }
 }
 
@@ -185,9 +195,13 @@ void band_watch::place(track& young)
         // All of its dimensions are the host's for this block, and it is followed by its whole
         // power.
         const double share = young.total_power() / host->total_power(young.core);
-        host->leak = std::max(host->leak, static_cast<float>(std::min(10 * share, 1.0)));
+        const bool throughout = 3 * (young.core & host->core).size() > host->core.size();
+        const band bins = throughout ? host->reach : young.reach & host->reach;
+        for (int g = groups_of(bins).begin; g < groups_of(bins).end; ++g)
+            host->group(g).leak = host->group(g).leak.max(
+                mask_of(bins, g) * static_cast<float>(std::min(10 * share, 1.0)));
         young.gone = true;
-        if (share > 0.02) {
+        if (throughout && share > 0.02) {
             const bool was_fading = host->fading_until > d_air.block.begin;
             host->fading_until = d_air.block.end + fading_blocks * d_air.plane.block_rows;
             if (!was_fading && !host->fresh)
@@ -195,7 +209,7 @@ void band_watch::place(track& young)
             else if (!was_fading)
                 trace(d_air, *host, host->rows);
         }
-        refresh(*host);
+        d_residual.refresh({ bins, d_air.nulled_rows(*host) });
         return;
     }
     if (relation == kin::skirt) {

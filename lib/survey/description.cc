@@ -24,7 +24,10 @@ occupied_band band_of(const track& known, const grid& plane)
         std::sqrt(std::max(blurred * blurred - window_width * window_width, 1.0)), 0
     };
     constexpr double clear_level = 3; // under which noise hides the flanks of a fine spectrum
-    if (known.fine.segments() > 0 && (known.level() > clear_level || known.is_tone()) &&
+    if (known.fine.segments() > 0 &&
+        (known.level() * std::clamp(std::sqrt(known.fine.segments() / 32.0), 1.0, 3.0) >
+             clear_level ||
+         known.is_tone()) &&
         blurred < std::min(known.core.size() + 3.5, fine_spectrum::most_bins - 4.0)) {
         constexpr double line_width = 0.2;
         const bool tone = known.is_tone();

@@ -135,10 +135,11 @@ void emitter_book::update(const transmission& heard, const signature_doubt& doub
         return power_db(t) + 10 * std::log10(t.duration_s());
     };
     const bool first = all.transmissions++ == 0;
-    if (first || energy_db(heard) > energy_db(all.clearest))
+    const auto merit = [&](const transmission& t) {
+        return std::pair(t.untrusted == distrust::none, energy_db(t));
+    };
+    if (first || merit(heard) > merit(all.clearest))
         all.clearest = heard;
-    // Trust grows as more emitters are heard.
-    all.clearest.untrusted = heard.untrusted;
     all.first_sample = first ? heard.sample_start : std::min(all.first_sample, heard.sample_start);
     all.end_sample = std::max(all.end_sample, heard.sample_start + heard.sample_count);
     all.samples_on += heard.sample_count;

@@ -12,6 +12,7 @@ namespace gr::subspace::tiles {
 struct signature_doubt {
     double error = 0; //!< as a share of its power
     cmatrix hidden;   //!< directions in which it is unknown
+    double scale = 1; //!< the signature's squared length, in the units of `hidden`
     bool fading = false;
     bool ended = false; //!< though it may not be closed yet
 };

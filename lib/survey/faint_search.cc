@@ -12,6 +12,7 @@ constexpr int long_look = 9; // epochs
 constexpr int short_look = 3;
 constexpr int kept_epochs = long_look + 2; // so that a beginning can be seen as one
 constexpr int widest_stripe = 128;
+constexpr double faint_quantile = 5; // noise passes once in 10^9 stripes, of which an hour has 10^8
 
 //! The run with the largest sum.
 band best_run(const Eigen::ArrayXd& values)
@@ -210,13 +211,15 @@ bool faint_search::refine(band bins, int epochs, faint_signal& found) const
     const auto held = static_cast<int>(d_epochs.size());
     const int entries = d_grid.channels * d_grid.channels;
     band times{ held - epochs, held };
+    cmatrix sum;
     hermitian_eigen eigen;
     double snapshots = 0;
     double power = 0;
     for (int round = 0;; ++round) {
-        eigen.compute(covariance(bins, times, snapshots));
+        sum = covariance(bins, times, snapshots);
+        eigen.compute(sum);
         power = eigen.values()[0] - eigen.values().tail(d_grid.channels - 1).mean();
-        if (snapshots < 4 * d_grid.channels || !has_dimension(eigen.values(), 2 * snapshots))
+        if (snapshots < 4 * d_grid.channels || !has_dimension(sum, 2 * snapshots, faint_quantile))
             return false;
         if (round == 3)
             break;
@@ -238,7 +241,7 @@ bool faint_search::refine(band bins, int epochs, faint_signal& found) const
     found = { { bins, d_epochs[times.begin].rows | d_epochs[times.end - 1].rows },
               eigen.vectors().col(0),
               power };
-    return has_dimension(eigen.values(), snapshots);
+    return has_dimension(sum, snapshots, faint_quantile);
 }
 
 } // namespace gr::subspace::tiles

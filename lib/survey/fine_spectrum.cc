@@ -99,6 +99,13 @@ bool fine_spectrum::is_line() const
     const band line =
         band{ at, at + 1 }.widened(line_reach) & band{ 0, static_cast<int>(d_excess.size()) };
     const double inside = d_excess.segment(line.begin, line.size()).sum();
+    // The window alone gives a line the variance 1/3, in steps.
+    const double centre = (peak() - d_first_bin) * steps;
+    double spread = 0;
+    for (int k = line.begin; k < line.end; ++k)
+        spread += d_excess[k] * std::pow(k - centre, 2);
+    if (spread > 0.6 * inside + 40 * std::sqrt(d_segments) + 0.5 * d_segments)
+        return false;
     // The noise model's own error counts beside the chance.
     const double cells = steps * d_counts.sum();
     const double chance = 4 * std::sqrt(2.5 * cells) + 0.05 * cells;

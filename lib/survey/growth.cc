@@ -210,6 +210,25 @@ void follow_sweep(air& heard, track& grown)
     }
 }
 
+//! The unbroken run of rows around a seed, up to `reach` on each side, that keeps some of its
+//! power.
+period rows_near(air& heard, const track& seed, period rows, row reach)
+{
+    constexpr row step = 4;
+    const period around = rows.widened(reach) & heard.window;
+    const Eigen::ArrayXf powers =
+        beam_cells(heard, seed, { seed.core, around }).cwiseAbs2().colwise().mean().transpose();
+    const auto holds = [&](row first) {
+        return first >= around.begin && first + step <= around.end &&
+               powers.segment(first - around.begin, step).mean() - 1 > seed.level() / 8;
+    };
+    while (holds(rows.begin - step))
+        rows.begin -= step;
+    while (holds(rows.end))
+        rows.end += step;
+    return rows;
+}
+
 bool stands_out(air& heard, const track& grown)
 {
     // A strong signal needs few snapshots to prove itself.
@@ -219,20 +238,32 @@ bool stands_out(air& heard, const track& grown)
     const int middle = grown.strongest_bin();
     area.bins =
         area.bins & band{ middle, middle + 1 }.widened(area.bins.size() - std::max(spare, 0));
-    const hermitian_eigen eigen(residual_covariance(heard, area, { &grown }));
-    return has_dimension(eigen.values(), snapshots_in(area));
+
+    constexpr double quantile = 7; // noise passes once in 10^14 boxes, of which a day has 10^11
+    return has_dimension(residual_covariance(heard, area, { &grown }), snapshots_in(area),
+                         quantile);
 }
 
 } // namespace
 
-bool has_dimension(const rvector& eigenvalues, double snapshots)
+bool has_dimension(const cmatrix& covariance, double snapshots, double quantile)
 {
-    // Noise passes once in 10^11 boxes: less than once a day. The tolerance is the noise model's.
-    constexpr double quantile = 7;
-    constexpr double tolerance = 1.06;
-    const auto test = dimension_test::tracy_widom(static_cast<int>(eigenvalues.size()), snapshots,
+    constexpr double tolerance = 1.06; // of the noise model
+    const auto test = dimension_test::tracy_widom(static_cast<int>(covariance.rows()), snapshots,
                                                   quantile, tolerance);
-    return test.apply(eigenvalues.data()).dimension > 0 && eigenvalues[0] > test.bound(0);
+    hermitian_eigen eigen(covariance);
+    if (test.apply(eigen.values().data()).dimension == 0 || !(eigen.values()[0] > test.bound(0)))
+        return false;
+    // Channels whose filters differ have unequal noise at the band's edge. A signal correlates
+    // them.
+    const rvector scale = covariance.diagonal().real().cwiseMax(1).cwiseSqrt().cwiseInverse();
+    cmatrix correlation = scale.asDiagonal() * covariance * scale.asDiagonal();
+    correlation.diagonal().setOnes();
+    eigen.compute(correlation);
+    return dimension_test::tracy_widom(static_cast<int>(covariance.rows()), snapshots, quantile / 2,
+                                       1)
+               .apply(eigen.values().data())
+               .dimension > 0;
 }
 
 grown_track grow(air& heard, const box& tile)
@@ -244,6 +275,21 @@ grown_track grow(air& heard, const box& tile)
         return { nullptr, tile };
     auto grown = std::make_unique<track>(tile, eigen.vectors().col(0), power);
     complete_signature(heard, *grown, tile);
+    // A few rows tell neighbours apart badly, so the first step over the bins takes more if it can.
+    constexpr row more_rows = 32;
+    if (tile.rows.size() < more_rows && tile.bins.size() <= group_bins) {
+        const period rows = rows_near(heard, *grown, tile.rows, more_rows);
+        if (rows.size() >= 3 * tile.rows.size()) {
+            const box longer{ tile.bins, rows };
+            const hermitian_eigen again(residual_covariance(heard, longer));
+            if (again.values()[0] - 1 > power / 8 &&
+                std::norm(again.vectors().col(0).dot(eigen.vectors().col(0))) > 0.5) {
+                grown =
+                    std::make_unique<track>(longer, again.vectors().col(0), again.values()[0] - 1);
+                complete_signature(heard, *grown, longer);
+            }
+        }
+    }
     for (int round = 0; round < most_rounds; ++round) {
         const box before{ grown->core, grown->rows };
         bin_march(heard, *grown).run();

@@ -5,8 +5,9 @@
 
 namespace gr::subspace::tiles {
 
-//! Whether a covariance from so many snapshots has a dimension over unit noise, beyond all chance.
-bool has_dimension(const rvector& eigenvalues, double snapshots);
+//! Whether a covariance from so many snapshots has a dimension over unit noise. `quantile` is on
+//! the scale of Tracy and Widom.
+bool has_dimension(const cmatrix& covariance, double snapshots, double quantile);
 
 struct grown_track {
     std::unique_ptr<track> found; //!< null if the tile holds no signal

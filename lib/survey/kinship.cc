@@ -13,7 +13,8 @@ bool within(double a, double b, double factor) { return a < factor * b && b < fa
 double allowed_distance(const air& heard, const track& a, const track& b, double base)
 {
     constexpr double change_per_bin = 1e-4;
-    const bool fading = std::max(a.fading_until, b.fading_until) > heard.block.begin;
+    const bool fading = std::max(a.fading_until, b.fading_until) > heard.block.begin &&
+                        b.core.size() < 4 * a.core.size() + group_bins;
     // Echoes turn a wide signal's signature as much beyond its edge as within it.
     const int gap = std::max(a.core.gap_to(b.core), 0);
     const int edge = b.core.nearest(a.core.middle());
@@ -48,7 +49,7 @@ bool continues(air& heard, const track& young, const track& host)
     if (!concurrent)
         return gap <= 2 && sweeps_on(heard, young, host);
     // Wide pieces that touch have no guard band between them.
-    if (narrower > 2 * group_bins && gap <= wider / 20 + 2 &&
+    if (narrower > group_bins && gap <= std::min(wider / 20 + 4, narrower / 4) &&
         within(young.level(), host.level(), 10))
         return true;
     const bool start_together = std::abs(young.rows.begin - host.rows.begin) <= 4;
@@ -97,6 +98,13 @@ bool is_skirt(air& heard, const track& young, const track& host)
         young.level() * 3 > host.power_at(host.strongest_bin()) ||
         young.total_power(edge) / edge_width > bound)
         return false;
+    if (young.is_brief() && young.core.size() > 2 * host.core.size()) {
+        // A click fades away from its host, and a pulse does not.
+        const band near = host.core.widened(edge_width) & young.core;
+        if (young.total_power(near) / std::max(near.size() - host.core.size(), 1) <
+            3 * young.total_power(edge) / edge_width)
+            return false;
+    }
     if (young.faint || young.core.meets(host.core))
         return true;
 
@@ -151,8 +159,24 @@ kin relation_by_signature(air& heard, const track& young, const track& host)
     const period around = heard.nulled_rows(host).widened(host.is_brief() ? 0 : pause);
     const bool during = young.faint || ((young.rows & around) == young.rows &&
                                         (young.is_brief() || !host.is_brief()));
-    if (during && !(same && host.is_brief() && young.is_brief()) && is_skirt(heard, young, host))
+    const bool inside =
+        !young.is_brief() && 2 * (young.core & host.core).size() > young.core.size();
+    if (during && (same || !inside) && !(same && host.is_brief() && young.is_brief()) &&
+        is_skirt(heard, young, host))
         return kin::skirt;
+    const bool under_fading = host.fading_until > heard.block.begin &&
+                              young.core.meets(host.core) &&
+                              (young.rows & heard.nulled_rows(host)) == young.rows;
+    if (same && under_fading && !host.reported && young.fresh)
+        return kin::echo;
+    // A filter rings on after a strong burst, and an amplifier ramps up before it.
+    constexpr double tail_ratio = 50;
+    if (young.core.meets(host.core.widened(1)) &&
+        young.total_power() * tail_ratio < host.total_power() && !young.is_tone() &&
+        !host.is_brief())
+        return kin::skirt;
+    if (host.total_power() * tail_ratio < young.total_power() && !host.is_brief())
+        return kin::none;
     return same && !host.reported && host.kind == young.kind && continues(heard, young, host)
                ? kin::same
                : kin::none;
@@ -196,9 +220,18 @@ relative find_relative(air& heard, const track& young)
     for (const auto& [rank, host] : ranked) {
         if (is_image(heard, young, *host))
             return { kin::image, host };
+        // Outside its core, a host's beam may hold nothing but what leaks in from the young one.
+        const bool in_core = 2 * (young.core & host->core).size() >= young.core.size();
+        const double ratio = host->total_power(young.core) / young.total_power(young.core);
+        // Align fills in zeros where a slipped channel has no samples yet, which changes the
+        // signatures.
+        const bool before_alignment =
+            in_core && young.state.over && young.rows.begin == grid::first_whole_row &&
+            young.is_brief() && host->rows.begin < young.rows.end + 2 && !host->is_brief();
+        if (before_alignment)
+            return { kin::skirt, host };
         if (2 * (young.core & host->reach).size() > young.core.size() && !host->reported &&
-            host->total_power(young.core) * 10 > young.total_power(young.core) &&
-            shares_waveform(heard, young, *host))
+            ratio > (in_core ? 0.1 : 3) && shares_waveform(heard, young, *host))
             return { kin::echo, host };
     }
     return {};

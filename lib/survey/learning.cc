@@ -160,11 +160,12 @@ void learn(air& heard, track& followed, period rows, bool commit)
 
 void add_fine_spectrum(air& heard, track& followed, period rows)
 {
-    // After this many segments, a sample of the blocks will do.
-    constexpr int plenty = 64;
+    // After this many segments, a sample of the blocks will do. A spur needs fewer.
+    constexpr int plenty = 256;
     const box area{ followed.core.widened(2) & followed.reach, rows };
-    const bool skipped =
-        followed.fine.segments() > plenty && heard.block.end / heard.plane.block_rows % 4 != 0;
+    const bool skipped = followed.kind != role::transmission ||
+                         (followed.fine.segments() > (followed.announced ? plenty : plenty / 8) &&
+                          heard.block.end / heard.plane.block_rows % 4 != 0);
     if (!skipped && area.bins.size() <= fine_spectrum::most_bins &&
         rows.size() >= fine_spectrum::rows)
         followed.fine.add(beam_cells(heard, followed, area), area.bins, heard.plane.hop());

@@ -72,6 +72,14 @@ rvector noise_floor::levels(const covariance_field& sums, double scale) const
     });
 }
 
+bool noise_floor::is_silent(const cell_store& cells, period rows) const
+{
+    for (row at = rows.begin; at < rows.end; at = (at / grid::slice_rows + 1) * grid::slice_rows)
+        if (trace_of(cells.slice_sums(d_grid.groups() / 3, at), d_grid.channels).sum() > 0)
+            return false;
+    return true;
+}
+
 // The mean over the slices in which a bin was as quiet as usual, which leaves out bursts and
 // pulses.
 covariance_field noise_floor::quiet_covariances(const cell_store& cells, period rows) const
@@ -80,6 +88,9 @@ covariance_field noise_floor::quiet_covariances(const cell_store& cells, period 
     std::vector<period> slices;
     for (row first = rows.begin; first < rows.end; first = slices.back().end)
         slices.push_back(rows & period{ first, (first / grid::slice_rows + 1) * grid::slice_rows });
+
+    const auto silent = [&](period slice) { return is_silent(cells, slice); };
+    slices.erase(std::remove_if(slices.begin(), slices.end(), silent), slices.end());
 
     covariance_field quiet(static_cast<std::size_t>(d_grid.groups()) * n * n, lanes::Zero());
     std::vector<lanes> powers(slices.size());
@@ -175,6 +186,11 @@ std::optional<triangle_field> noise_floor::update(cell_store& cells, period rows
         const double chance = 1 / std::sqrt(snapshots_in(group_bins, static_cast<double>(over)));
         return (now.array() / d_usual_levels.array()).log().abs().maxCoeff() > 0.08 + 4 * chance;
     };
+    // Zeros, as a source gives for lost samples, say nothing of the noise; nor does a block that
+    // they reach into.
+    const row early = std::min<row>(rows.begin + rows.size() / 4, rows.end - 1);
+    if (is_silent(cells, { early, early + 1 }) || is_silent(cells, { rows.end - 1, rows.end }))
+        return std::nullopt;
     const std::int64_t block = d_blocks++;
     bool changed = false;
     if (block > 0 && rows.size() > grid::slice_rows) {

@@ -27,7 +27,10 @@ public:
     //! 1 for each channel that has noise of its own, and 0 for one that is dead or a copy.
     const rvector& live_channels() const { return d_live; }
 
+    bool fitted() const { return d_blocks > 0; }
+
 private:
+    bool is_silent(const cell_store& cells, period rows) const;
     rvector levels(const covariance_field& sums, double scale) const;
     covariance_field quiet_covariances(const cell_store& cells, period rows) const;
     stripe_covariances pooled_stripes() const;

@@ -99,12 +99,25 @@ std::pair<double, double> off_beam_share(air& heard, const track& followed, peri
              cells * std::sqrt(heard.plane.channels / snapshots_in(area)) / total };
 }
 
+//! A very narrow signal of changing amplitude may be weak for several times 1 / its bandwidth.
+row longest_pause(const grid& plane, const track& followed)
+{
+    constexpr double rows_per_inverse_bin = 16;
+    constexpr int most_pauses = 5;
+    if (followed.fine.segments() < 4 || followed.core.size() > 3 || followed.fine.is_line())
+        return plane.pause();
+    const auto [low, high] = followed.fine.quantiles(0.02, 0.98);
+    return std::clamp<row>(std::llround(rows_per_inverse_bin / std::max(high - low, 0.1)),
+                           plane.pause(), most_pauses * plane.pause());
+}
+
 //! Runs the cumulative sums over the rows. Going backwards, row r is numbered -1 - r.
 class walker
 {
 public:
     walker(air& heard, const track& followed, bool backwards)
-        : d_heard(heard), d_track(followed), d_backwards(backwards)
+        : d_heard(heard), d_track(followed), d_backwards(backwards),
+          d_pause(longest_pause(heard.plane, followed))
     {
     }
 
@@ -134,7 +147,7 @@ private:
             state.doubt = 0;
             (state.on ? state.end : state.rise) = after;
         }
-        state.over = !state.on && state.rise - state.end > d_heard.plane.pause();
+        state.over = !state.on && state.rise - state.end > d_pause;
     }
 
     //! Whether what comes after a pause has the signature of what came before it.
@@ -157,6 +170,7 @@ private:
     air& d_heard;
     const track& d_track;
     bool d_backwards;
+    row d_pause;
 };
 
 } // namespace
@@ -194,6 +208,7 @@ bool trace(air& heard, track& followed, period anchor)
     walker(heard, followed, true).run(earlier, -heard.window.begin, stride);
     presence later{ true, false, 0, best_first + 1, best_first + 1, 0 };
     walker(heard, followed, false).run(later, heard.block.end, stride);
+    followed.cut_short = earlier.on && -earlier.end <= heard.window.begin + 2;
     followed.state = later;
     followed.rows = { -earlier.end, later.end };
     return true;

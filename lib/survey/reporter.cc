@@ -69,20 +69,24 @@ void reporter::locate(const stretch_view& view, const track& known, finding& fou
     const cmatrix root = view.noise.root(known.core.nearest(static_cast<int>(found.middle_bin)));
     const cvector response = root * common.vector;
     heard.signature = response * std::polar(std::sqrt(n) / response.norm(), -std::arg(response[0]));
-    found.doubt = { common.error, product(root, common.hidden), known.fading_until > 0,
-                    known.state.over };
+    found.doubt = { common.error, product(root, common.hidden), response.squaredNorm(),
+                    known.fading_until > 0, known.state.over };
     if (!d_array.placed())
         return;
 
-    const double scale = std::sqrt(known.level()) / response.norm();
+    cvector scale = cvector::Ones(n);
+    if (d_air_gains.size() > 0)
+        scale = d_air_gains.cwiseInverse();
+    scale *= std::sqrt(known.level()) / scale.cwiseProduct(response).norm();
     const double carrier =
         std::isnan(d_array.frequency_hz()) && d_array.unit() == length_unit::wavelengths
             ? unknown
             : heard.frequency_hz;
     direction_finder finder(d_array, carrier, view.noise.live_channels(), d_settings.region);
 
-    found.evidence = finder.locate(response * scale, found.doubt.hidden * scale, common.snapshots,
-                                   heard.bearing);
+    found.evidence =
+        finder.locate(scale.cwiseProduct(response), scale.asDiagonal() * found.doubt.hidden,
+                      common.snapshots, heard.bearing);
 }
 
 // A receiver's own tones are steady from the start, and weak: under the noise of the whole band. So
@@ -94,13 +98,18 @@ bool reporter::is_spur(const stretch_view& view, const track& known, const findi
     const transmission& heard = found.heard;
     const auto near = [&](double hz) { return std::abs(hz - heard.offset_hz) < plane.bin_hz(); };
     const bool familiar = std::any_of(d_spurs_hz.begin(), d_spurs_hz.end(), near);
-    constexpr double flickering = 2; // a level at which a steady tone may seem to come and go
-    const bool steady =
-        known.faint || known.level() < flickering ||
-        (!known.state.over && (familiar || known.rows.begin < plane.block_rows / 2));
+    constexpr double flickering = 1; // a level at which a steady tone may seem to come and go
+    const bool steady = known.faint || known.level() < flickering ||
+                        (!known.state.over &&
+                         (familiar || known.cut_short || known.rows.begin < plane.block_rows / 2));
     const bool at_dc =
         std::abs(heard.offset_hz) < plane.bin_hz() / 2 && heard.bandwidth_hz < plane.bin_hz();
-    if (!steady || !(at_dc || known.is_tone()))
+    // Outside the tuner's filter, what has no direction is the receiver's even if it is modulated.
+    const bool stray = std::abs(heard.offset_hz) > 0.45 * plane.sample_rate &&
+                       heard.bandwidth_hz < plane.sample_rate / 50 && plane.channels > 3 &&
+                       heard.bearing.path_count > 0 &&
+                       (heard.bearing.fit < 0.8 || heard.bearing.path_count > 1);
+    if (!steady || !(at_dc || stray || known.is_tone()))
         return false;
     if (!at_dc) {
         constexpr double alike = 0.9;
@@ -118,19 +127,39 @@ bool reporter::is_spur(const stretch_view& view, const track& known, const findi
     return true;
 }
 
-void reporter::add_witness(const finding& found)
+void reporter::retune()
 {
-    constexpr std::size_t most_witnesses = 12;
-    constexpr double same_direction = 0.8;
-    const cvector signature = found.heard.signature.normalized();
-    const auto twin = std::find_if(d_witnesses.begin(), d_witnesses.end(), [&](const witness& old) {
-        return std::norm(old.signature.dot(signature)) > same_direction;
-    });
-    if (twin != d_witnesses.end())
-        d_witnesses.erase(twin);
-    else if (d_witnesses.size() == most_witnesses)
-        d_witnesses.pop_front();
-    d_witnesses.push_back({ signature, found.evidence });
+    d_witnesses = {};
+    d_air_gains.resize(0);
+    d_spurs_hz.clear();
+}
+
+void reporter::calibrate(const stretch_view& view, std::vector<std::pair<track*, finding>>& due)
+{
+    const auto add_witnesses = [&] {
+        bool news = false;
+        for (const auto& [known, found] : due) {
+            const bool whole =
+                found.doubt.hidden.squaredNorm() < 0.01 * found.doubt.scale && !found.doubt.fading;
+            news |= d_witnesses.add({ found.heard.signature.normalized(), found.heard.frequency_hz,
+                                      whole ? found.doubt.error : 1, found.evidence });
+        }
+        return news;
+    };
+    if (!add_witnesses() || !d_settings.from_air)
+        return;
+    try {
+        const calibration found = d_witnesses.calibrate(d_array, view.frequency_hz);
+        if (d_air_gains.size() == 0)
+            d_witnesses.forget_evidence();
+        d_air_gains = cvector::NullaryExpr(
+            d_array.size(), [&](Eigen::Index i) { return found.channels[i].gain(); });
+    } catch (const std::invalid_argument&) {
+        return; // more emitters may yet come
+    }
+    for (auto& [known, found] : due)
+        locate(view, *known, found);
+    add_witnesses();
 }
 
 void reporter::judge(const stretch_view& view, transmission& heard) const
@@ -145,12 +174,10 @@ void reporter::judge(const stretch_view& view, transmission& heard) const
     for (const stream_state& state : view.states)
         if (state.sample > begin && state.sample < end && state.fault != distrust::none)
             heard.untrusted = state.fault;
-    calibration_evidence all;
-    for (const witness& each : d_witnesses)
-        all += each.evidence;
+    const bool claimed =
+        d_settings.calibrated || d_air_gains.size() > 0 || state_at(view, begin).calibrated;
     if (heard.untrusted == distrust::none)
-        heard.untrusted = judge_calibration(all.nats(), d_settings.calibrated ||
-                                                            state_at(view, begin).calibrated);
+        heard.untrusted = judge_calibration(d_witnesses.evidence().nats(), claimed);
 }
 
 void reporter::pass_waveform(const stretch_view& view, track& known, const finding* closed)
@@ -195,9 +222,10 @@ void reporter::report(const stretch_view& view)
         if (!known->announced && is_spur(view, *known, found))
             continue;
         found.heard.state = closing ? transmission_state::closed : transmission_state::announced;
-        add_witness(found);
+
         due.emplace_back(known.get(), std::move(found));
     }
+    calibrate(view, due);
     std::stable_sort(due.begin(), due.end(), [](const auto& a, const auto& b) {
         return a.second.heard.sample_start < b.second.heard.sample_start;
     });

@@ -4,6 +4,7 @@
 #include "bearings/direction_finder.h"
 #include "emitter_book.h"
 #include "waveform_maker.h"
+#include "witness_list.h"
 
 #include <gnuradio/subspace/survey/surveyor.h>
 
@@ -49,6 +50,10 @@ public:
     void report(const stretch_view& view);
     std::vector<transmission> on_the_air(const stretch_view& view);
 
+    //! The channels' phases and the spurs are those of one tuning.
+    void retune();
+
+    const witness_list& witnesses() const { return d_witnesses; }
     const emitter_book& emitters() const { return d_emitters; }
     const std::vector<double>& spurs_hz() const { return d_spurs_hz; }
 
@@ -59,15 +64,10 @@ private:
         calibration_evidence evidence;
         double middle_bin = 0;
     };
-    struct witness {
-        cvector signature;
-        calibration_evidence evidence;
-    };
-
     finding describe(const stretch_view& view, const track& known);
     void locate(const stretch_view& view, const track& known, finding& found);
     bool is_spur(const stretch_view& view, const track& known, const finding& found);
-    void add_witness(const finding& found);
+    void calibrate(const stretch_view& view, std::vector<std::pair<track*, finding>>& due);
     void judge(const stretch_view& view, transmission& heard) const;
     void pass_waveform(const stretch_view& view, track& known, const finding* closed);
 
@@ -75,7 +75,8 @@ private:
     survey_settings d_settings;
     const surveyor::handlers& d_listeners;
     emitter_book d_emitters;
-    std::deque<witness> d_witnesses; //!< of the calibration, with signatures that differ
+    witness_list d_witnesses;
+    cvector d_air_gains; //!< of the channels, once the air has shown them
     std::vector<double> d_spurs_hz;
     std::uint64_t d_next_id = 0;
 };

@@ -6,11 +6,10 @@
 namespace gr::subspace::tiles {
 namespace {
 
-//! The mean power that so many snapshots of unit noise pass once in ten million, by Wilson and
-//! Hilferty's cube. A seed only has to be worth a closer look.
-double power_limit(double snapshots)
+//! The mean power that so many snapshots of unit noise pass as seldom as a Gaussian passes
+//! `sigmas`, by Wilson and Hilferty's cube.
+double power_limit(double snapshots, double sigmas)
 {
-    constexpr double sigmas = 5.3;
     return std::pow(1 - 1 / (9 * snapshots) + sigmas / (3 * std::sqrt(snapshots)), 3);
 }
 
@@ -91,9 +90,9 @@ void residual_map::refresh(const box& area)
 
 void residual_map::raise_floor(const box& area)
 {
-    constexpr float highest = 2;
-    for (int c = area.bins.begin / tile; c < area.bins.end / tile && area.bins.size() <= group_bins;
-         ++c) {
+    constexpr float highest = 30;
+    for (int c = area.bins.begin / tile;
+         c < area.bins.end / tile && area.bins.size() <= 2 * group_bins; ++c) {
         const float usual =
             quantile_of(std::vector(d_tiles.col(c).begin(), d_tiles.col(c).end()), 0.5);
         const float rise = std::clamp(usual, 1.F, highest / d_floors[c]);
@@ -139,17 +138,22 @@ std::vector<seed> residual_map::seeds()
         d_wide.topRows(down) = d_tall.topRows(down);
         for (int across = static_cast<int>(d_tiles.cols()), width = tile; across > 0;
              across /= 2, width *= 2) {
+            // A seed only has to be worth a closer look. The wide tiles are few, so more of them
+            // may be.
+            const double sigmas = across <= 8 && down >= 16 ? 3.8 : 5.3;
             const auto chance = static_cast<float>(power_limit(
-                d_air.plane.channels * snapshots_in(width, static_cast<double>(height))));
+                d_air.plane.channels * snapshots_in(width, static_cast<double>(height)), sigmas));
             for (int c = 0; c < across; ++c) {
                 auto column = d_wide.col(c).head(down);
                 if (width > tile)
                     column = (d_wide.col(2 * c).head(down) + d_wide.col(2 * c + 1).head(down)) / 2;
-                if (column.maxCoeff() <= chance)
+                if (column.maxCoeff() <= (1 + chance) / 2)
                     continue;
                 const float limit =
                     chance *
-                    (down < 16 ? 1 + model_error : std::clamp(column.mean(), 1.F, 1 + model_error));
+                    (down < 16 ? 1 + model_error
+                               : std::clamp(column.mean(), across <= 8 ? 1 - (chance - 1) / 2 : 1,
+                                            1 + model_error));
                 Eigen::Index t = 0;
                 const float power = column.maxCoeff(&t);
                 const period rows{ d_first_row + t * height, d_first_row + (t + 1) * height };

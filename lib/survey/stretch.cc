@@ -89,10 +89,11 @@ void stretch::end_block()
     const period kept{
         std::max<row>(block.end - static_cast<row>(d_kept_blocks) * d_grid.block_rows, 0), block.end
     };
-    const bool worth_a_fit = block.begin == 0 || 2 * whole.size() > block.size();
+    const bool worth_a_fit = !d_noise.fitted() || 2 * whole.size() > block.size();
     if (const auto change = worth_a_fit ? d_noise.update(d_cells, whole, kept) : std::nullopt)
         d_watch.transform(*change);
-    d_waiting = whole;
+    if (d_noise.fitted())
+        d_waiting = whole;
 }
 
 void stretch::analyse_waiting(bool last)

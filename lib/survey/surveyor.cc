@@ -195,6 +195,8 @@ private:
 surveyor::surveyor(const antenna_array& array, const survey_settings& settings, handlers listeners)
 {
     settings.check(array.size());
+    if (settings.from_air && !array.placed())
+        refuse("from_air needs the array's geometry");
     d_own = std::make_unique<implementation>(array, settings, std::move(listeners));
 }
 
@@ -212,6 +214,8 @@ void surveyor::set_tuning(double sample_rate, double frequency_hz)
 {
     if (!std::isnan(sample_rate))
         check_rate(sample_rate);
+    if (std::abs(frequency_hz - d_own->settings.frequency_hz) > 0)
+        d_own->reports.retune();
     d_own->settings.sample_rate = sample_rate;
     d_own->settings.frequency_hz =
         std::isnan(frequency_hz) ? d_own->array.frequency_hz() : frequency_hz;
@@ -236,6 +240,16 @@ std::vector<emitter_summary> surveyor::emitters() const
     return d_own->reports.emitters().summaries();
 }
 std::vector<double> surveyor::spurs_hz() const { return d_own->reports.spurs_hz(); }
+
+calibration surveyor::calibration_from_air(const antenna_array& array) const
+{
+    if (array.size() != d_own->array.size())
+        refuse("the array has ", array.size(), " antennas, but the survey has ",
+               d_own->array.size(), " channels");
+    calibration found = d_own->reports.witnesses().calibrate(array, d_own->settings.frequency_hz);
+    found.sample_rate = d_own->settings.sample_rate;
+    return found;
+}
 
 std::uint64_t surveyor::crowded_blocks() const
 {

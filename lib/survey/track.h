@@ -35,7 +35,8 @@ struct track_group {
     lanes certainty = lanes::Zero(); //!< 1 / the variance of an entry of `signature`
     lanes power = lanes::Zero();     //!< of late, over the whole array
     lanes peak = lanes::Zero();      //!< of a cell, of late
-    lanes energy = lanes::Zero();    //!< the sum of the power over all its rows
+    lanes leak = lanes::Constant(signature_tolerance); //!< the tolerance in this block
+    lanes energy = lanes::Zero();                      //!< the sum of the power over all its rows
 };
 
 //! Sums from which one signature for all of a track's tiles follows. With Z the nulls on the other
@@ -63,13 +64,14 @@ struct track {
     bool fresh = true;      //!< found in this block
     bool disturbed = false; //!< by a signal that was found after it was followed
     bool faint = false;     //!< found only by adding up blocks
+    bool cut_short = false; //!< it began before the rows that could be looked at
     bool postponed = false; //!< to the next block, which looks for it afresh
     bool gone = false;      //!< has become part of another
     bool announced = false;
     bool reported = false; //!< as closed
     row fading_until = 0;  //!< till then, its signature is known to turn within a block
     row settled_from = 0;  //!< till then, its signature may be a mixture of two
-    float leak = signature_tolerance;
+
     //! 1 / the variance of its signature along that of a signal that has always overlapped it.
     double separation = 0;
     bool heard_alone = false; //!< so that nothing is mixed into its signature

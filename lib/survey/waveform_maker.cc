@@ -28,6 +28,30 @@ waveform_maker::waveform_maker(const grid& plane, std::int64_t first_sample)
 {
 }
 
+// Once nulls have hidden a part of the track's signature, its bins no longer agree on the gain and
+// phase of what is left. The common signature then serves them all. It is scaled so that what the
+// nulls leave of it stays as it was.
+bool waveform_maker::update_reference(const track& known, bool fading)
+{
+    const signature_sums& sums = known.sums;
+    const bool hidden =
+        sums.visible.trace().real() < (d_grid.channels - 0.3) * sums.assumed.trace().real();
+    if (fading || (!hidden && d_reference.size() == 0) || !(sums.snapshots > 0)) {
+        if (fading)
+            d_reference.resize(0);
+        return d_reference.size() > 0;
+    }
+    if (d_reference.size() == 0)
+        d_reference = known.signature_at(known.strongest_bin());
+    const cvector common = common_signature(known).vector;
+    const cvector seen = sums.visible.lazyProduct(common);
+    const double before = d_reference.dot(sums.visible.lazyProduct(d_reference).eval()).real();
+    const double gain = std::clamp(std::sqrt(before / seen.dot(common).real()), 0.5, 2.0);
+    d_reference =
+        common * std::polar(std::isfinite(gain) ? gain : 1, std::arg(seen.dot(d_reference)));
+    return true;
+}
+
 // The weights w null the others in each bin, and are scaled so that w^H b = 1. b is the track's
 // signature in that bin; or, where nulls hide a part of that, the one that is common to all bins.
 void waveform_maker::add(air& heard, const noise_floor& noise, const track& known, row end,
@@ -43,13 +67,10 @@ void waveform_maker::add(air& heard, const noise_floor& noise, const track& know
                                    area, sample_matrix::Zero(area.rows.size(), area.bins.size()) })
                                .cells;
 
-    const int strongest = known.strongest_bin();
-    const cvector own = known.signature_at(strongest);
-    const auto amplitude = static_cast<float>((noise.root(strongest) * own).norm() / std::sqrt(n));
-    const bool shadowed =
-        known.fading_until <= heard.block.begin &&
-        known.sums.visible.trace().real() < (n - 0.3) * known.sums.assumed.trace().real();
-    const cvector common = shadowed ? common_signature(known).vector : own;
+    if (d_scale_bin < 0)
+        d_scale_bin = known.core.middle();
+    const auto amplitude = static_cast<float>(noise.root(d_scale_bin).norm() / n);
+    const bool shadowed = update_reference(known, known.fading_until > heard.block.begin);
     lane_vector signature(n), reference(n), beams;
     beam steered;
     const auto steer = [&](int g, const auto& use) {
@@ -65,21 +86,8 @@ void waveform_maker::add(air& heard, const noise_floor& noise, const track& know
                                });
     };
 
-    // The common signature takes the gain and phase of the track's own, which are steady in time.
-    fill(reference.data(), common);
-    cdouble agreement = 1e-30;
-    double weight = 1e-30;
     if (shadowed)
-        steer(strongest / group_bins, [&](period rows) {
-            const int lane = strongest % group_bins;
-            const cdouble through = dot(steered.weights.data(), reference.data(), n).at(lane);
-            const auto count = static_cast<double>(rows.size());
-            agreement += count * std::conj(through) *
-                         dot(steered.weights.data(), signature.data(), n).at(lane);
-            weight += count * std::norm(through);
-        });
-    fill(reference.data(), common * agreement / weight);
-
+        fill(reference.data(), d_reference);
     for (int g = groups_of(area.bins).begin; g < groups_of(area.bins).end; ++g)
         steer(g, [&](period rows) {
             constexpr float least_gain = 0.003F; // under which a bin holds only noise

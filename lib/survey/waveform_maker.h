@@ -35,12 +35,15 @@ private:
         sample_matrix cells; //!< [rows, bins]
     };
 
+    bool update_reference(const track& known, bool fading);
     void choose_format(double middle_bin);
     void synthesise(const sample* spectrum);
 
     grid d_grid;
     std::int64_t d_first_sample;
     row d_next_row;
+    int d_scale_bin = -1; //!< whose noise turns whitened cells back into the antennas' units
+    cvector d_reference;
     std::vector<beam_rows> d_waiting;
     std::optional<synthesis_bank> d_bank;
     int d_centre_bin = 0;

@@ -143,17 +143,16 @@ void bind_survey_maker(py::module& module, const char* first, ToArray to_array, 
     module.def(
         "survey",
         [to_array](const Antennas& antennas, std::optional<double> sample_rate,
-                   std::optional<double> frequency, const std::optional<file_path>& calibration,
-                   bool waveforms, bool calibrated, const angle_range& sector,
-                   const angle_range& elevation, bool realign, int threads,
-                   const std::optional<file_path>& waveform_prefix, bool overwrite,
-                   bool keep_picture) {
+                   std::optional<double> frequency, const py::object& calibration, bool waveforms,
+                   bool calibrated, const angle_range& sector, const angle_range& elevation,
+                   bool realign, int threads, const std::optional<file_path>& waveform_prefix,
+                   bool overwrite, bool keep_picture, bool from_air) {
             const std::string prefix = waveform_prefix ? std::string(*waveform_prefix) : "";
             return survey::make(to_array(antennas),
                                 { { sample_rate.value_or(unknown), frequency.value_or(unknown),
                                     region_of(sector, elevation), calibrated,
-                                    waveforms || !prefix.empty(), threads },
-                                  calibration ? std::string(*calibration) : "",
+                                    waveforms || !prefix.empty(), threads, from_air },
+                                  calibration_of(calibration),
                                   realign,
                                   prefix,
                                   overwrite,
@@ -162,7 +161,8 @@ void bind_survey_maker(py::module& module, const char* first, ToArray to_array, 
         py::arg(first).noconvert(), "sample_rate"_a = py::none(), "frequency"_a = py::none(),
         "calibration"_a = py::none(), "waveforms"_a = false, "calibrated"_a = false,
         "sector"_a = py::none(), "elevation"_a = py::none(), "realign"_a = true, "threads"_a = 1,
-        "waveform_prefix"_a = py::none(), "overwrite"_a = false, "keep_picture"_a = false, doc);
+        "waveform_prefix"_a = py::none(), "overwrite"_a = false, "keep_picture"_a = false,
+        "from_air"_a = false, doc);
 }
 
 } // namespace
@@ -190,6 +190,9 @@ void bind_survey(py::module& module)
             "The transmissions found since the last call.")
         .def("spurs", &survey::spurs_hz, released(),
              "The offsets, in Hz, of the tones left out as the receiver's own.")
+        .def("calibration_from_air", &survey::calibration_from_air, "array"_a, released(),
+             "The gains and phases that the emitters so far show. Raises ValueError if they do not "
+             "suffice.")
         .def("crowded_blocks", &survey::crowded_blocks, released(),
              "In how many blocks there were too many signals to list all.")
         .def("samples", &survey::samples, "How many it has taken.")
@@ -205,30 +208,36 @@ void bind_survey(py::module& module)
     module.def(
         "survey",
         [](const py::object& x, double sample_rate, const std::optional<antenna_array>& array,
-           std::optional<double> frequency, const std::optional<file_path>& calibration,
-           bool waveforms, bool calibrated, const angle_range& sector, const angle_range& elevation,
-           bool realign, int threads) {
+           std::optional<double> frequency, const py::object& calibration, bool waveforms,
+           bool calibrated, const angle_range& sector, const angle_range& elevation, bool realign,
+           int threads, bool from_air) {
             const sample_array samples(x, "x");
             const auto view = samples.view();
-            const std::string file = calibration ? std::string(*calibration) : "";
+            const subspace::calibration known = calibration_of(calibration);
             const survey_settings settings{ sample_rate,
                                             frequency.value_or(unknown),
                                             region_of(sector, elevation),
-                                            calibrated || !file.empty(),
+                                            calibrated || !known.empty(),
                                             waveforms,
-                                            threads };
+                                            threads,
+                                            from_air };
             settings.check(static_cast<int>(std::min<Eigen::Index>(view.rows(), INT_MAX)));
             const long_call interruptible;
-            const aligned_copy aligned(view, file, realign);
-            return survey_samples(
-                aligned.samples(),
-                array ? *array : antenna_array::unplaced(static_cast<int>(view.rows())), settings);
+            const antenna_array antennas =
+                array ? *array : antenna_array::unplaced(static_cast<int>(view.rows()));
+            known.check(static_cast<int>(view.rows()));
+            const aligned_copy aligned(
+                view, known.at_rate(sample_rate), realign,
+                antennas.crossing_samples(sample_rate, settings.frequency_hz));
+            return survey_samples(aligned.samples(), known.applied_to(antennas), settings);
         },
         "x"_a, "sample_rate"_a, "array"_a = py::none(), "frequency"_a = py::none(),
         "calibration"_a = py::none(), "waveforms"_a = false, "calibrated"_a = false,
         "sector"_a = py::none(), "elevation"_a = py::none(), "realign"_a = true, "threads"_a = 1,
+        "from_air"_a = false,
         "The transmissions in x, [channels, samples], in the order in which they begin.\n\n"
         "Without an `array` they have no bearings. `calibrated` vouches for the channels' phases. "
+        "With `from_air`, they are found from the emitters as they are heard. "
         "With `waveforms`, each has its own, with the others nulled.");
 }
 

@@ -36,7 +36,7 @@ def assert_bearings(found, truth, windows, tolerance=0.5):
 
 
 def test_the_demo_prints_truth_beside_result_and_draws():
-    text = gr_subspace("demo").stdout
+    text = gr_subspace("demo", "--jammer").stdout
     counts = re.findall(r"^\d\.\d\d-\d\.\d\d +(\d) +(\d) ", text, re.MULTILINE)
     assert counts == [(count, count) for count in "12321"]
     assert len(re.findall(r"(QPSK|FM) +(\S+°) +\2", text)) == 4

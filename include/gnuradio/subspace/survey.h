@@ -9,7 +9,7 @@
 namespace gr::subspace {
 
 struct survey_block_settings : survey_settings {
-    std::string calibration; //!< a file, as for Align
+    subspace::calibration calibration; //!< as for Align
     bool realign = true;
     //! With `waveforms`, each is also written as PREFIX-ID.sigmf-meta and -data, if this is given.
     std::string waveform_prefix;
@@ -60,6 +60,8 @@ public:
     //! Those announced since the last call, or closed without that. The first 1000 wait.
     virtual std::vector<transmission> take_new() = 0;
     virtual std::vector<double> spurs_hz() const = 0;
+    //! As the surveyor's.
+    virtual calibration calibration_from_air(const antenna_array& array) const = 0;
     virtual std::uint64_t crowded_blocks() const = 0;
     virtual std::uint64_t samples() const = 0;
     virtual survey_picture picture() const = 0;

@@ -45,9 +45,9 @@ def from_captures(options: Namespace, sources: list[Input]) -> native.Calibratio
 
 
 def from_air(options: Namespace, source: Input) -> native.Calibration:
-    from .survey import build_block, run_survey
+    from .survey import rate_of, run_survey
     array = array_for(options, source)
-    block = build_block(source)
+    block = native.survey(array, rate_of(source), source.frequency)
     limit = options.duration and options.duration.samples(source.sample_rate)
     if limit is None and source.samples is None and source.sample_rate:
         limit = round(USUAL_LISTENING_S * source.sample_rate)

@@ -18,7 +18,8 @@ EXAMPLES = {
         gr-subspace recover capture.sigmf-meta --array uca:0.35m --freq 433.92M --plot bearings.png
         gr-subspace recover --help""",
     "demo": """
-        gr-subspace demo --plot demo.png""",
+        gr-subspace demo --plot demo.png
+        gr-subspace demo --jammer""",
     "simulate": """
         gr-subspace simulate scene --source -20:10 --source 35:5:qpsk --jammer 60:40
         gr-subspace simulate band --source 10:15:fm,offset=200k,bandwidth=25k,start=0.1s
@@ -177,9 +178,11 @@ def add_recover(parser: Parser) -> None:
 
 def add_survey(parser: Parser) -> None:
     add_input(parser, "all")
-    add_receiver(parser).add_argument(
-        "--threads", type=values.count, default=1, metavar="N",
-        help="for high rates; the results stay the same (default 1)")
+    group = add_receiver(parser)
+    group.add_argument("--from-air", action="store_true",
+                       help="find the channels' phases from the emitters, as they are heard")
+    group.add_argument("--threads", type=values.count, default=1, metavar="N",
+                       help="for high rates; the results stay the same (default 1)")
     add_search(parser)
     group = parser.add_argument_group("output")
     group.add_argument("--json", action="store_true",
@@ -250,6 +253,8 @@ def add_info(parser: Parser) -> None:
 
 
 def add_demo(parser: Parser) -> None:
+    parser.add_argument("--jammer", action="store_true",
+                        help="recover two weak sources under a jammer instead")
     parser.add_argument("--plot", type=values.picture, metavar="FILE",
                         help="where to save the picture (default: demo.png, or the next free name)")
     parser.add_argument("--seed", type=values.whole_number, default=0, metavar="N",
@@ -257,7 +262,7 @@ def add_demo(parser: Parser) -> None:
 
 
 COMMANDS = [
-    ("demo", "demo", add_demo, "find two weak sources under a simulated jammer"),
+    ("demo", "demo", add_demo, "survey a simulated busy band"),
     ("survey", "survey", add_survey, "list every transmission's time, frequency and bearing"),
     ("sense", "analyse", add_analysis, "count the emitters"),
     ("recover", "analyse", add_recover, "find their bearings and waveforms"),

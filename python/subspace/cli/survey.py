@@ -28,13 +28,17 @@ def result_files(options: Namespace) -> dict[str, Path]:
     return files
 
 
-def build_block(options: Namespace, source: Input) -> native.survey_block:
+def rate_of(source: Input) -> float:
     if not source.sample_rate:
         raise ValueError(f"{source.name} holds no sample rate, which a survey needs: give --rate")
+    return source.sample_rate
+
+
+def build_block(options: Namespace, source: Input) -> native.survey_block:
     placed = options.array or source.array
     return native.survey(
         array_for(options, source) if placed else native.Array.unplaced(source.channels),
-        source.sample_rate, source.frequency, options.calibration or None,
+        rate_of(source), source.frequency, options.calibration or None, from_air=options.from_air,
         calibrated=options.calibrated, sector=options.sector, elevation=options.elevation,
         realign=not options.no_realign, threads=options.threads, waveform_prefix=options.out,
         overwrite=options.force, keep_picture=bool(options.plot))

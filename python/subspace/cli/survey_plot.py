@@ -36,10 +36,10 @@ def coloured_spectrogram(run: SurveyPicture, rate: float) -> np.ndarray:
         low, high = (heard.offset_hz + np.array([-0.5, 0.5]) * heard.bandwidth_hz) / rate + 0.5
         first = (heard.sample_start - run.sample_start) / run.samples_per_column
         last = first + heard.sample_count / run.samples_per_column
-        margin = bins // 400  # so that a voice channel shows
+        margin = bins // 400  # so that a voice channel shows, as a pulse does below
         box = np.s_[max(int(low * bins) - margin, 0):int(high * bins) + 2 + margin,
-                    max(int(first), 0):max(int(last), 0) + 1]
-        image[box] = (0.5 + 0.5 * brightness[box][..., None] ** 0.5) * colour_of(heard)
+                    max(int(first), 0):max(int(last), 0) + 1 + columns // 400]
+        image[box] = (0.6 + 0.4 * brightness[box][..., None] ** 0.5) * colour_of(heard)
     return image
 
 

@@ -84,7 +84,7 @@ def summary_lines(block: survey_block, source: Input,
     if emitters:
         yield from table(rows if located else [row[:3] + row[4:] for row in rows])
     if spurs := sorted(block.spurs()):
-        yield (f"Left out as the receiver's own: {plural(len(spurs), 'tone')} at "
+        yield (f"Left out as the receiver's own: {plural(len(spurs), 'spur')} at "
                + ", ".join(f"{round(spur / 1e3, 1) + 0.0:+.1f}" for spur in spurs[:12])
                + ", …" * (len(spurs) > 12) + " kHz")
     doubts = Counter((heard.untrusted_reason, heard.untrusted_remedy)

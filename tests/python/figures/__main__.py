@@ -4,7 +4,7 @@ import argparse
 import importlib
 from pathlib import Path
 
-AREAS = ["sensing", "recovery", "listening"]
+AREAS = ["sensing", "recovery", "listening", "survey"]
 
 parser = argparse.ArgumentParser("./dev figures", description=__doc__)
 parser.add_argument("--out", type=Path, default="build/figures", metavar="FOLDER")

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include <gnuradio/subspace/array/antenna_array.h>
+#include <gnuradio/subspace/array/calibration.h>
 #include <gnuradio/subspace/recovery/settings.h>
 #include <gnuradio/subspace/survey/transmission.h>
 
@@ -18,6 +18,8 @@ struct survey_settings {
     bool calibrated = false; //!< the user vouches for the channels' phases
     bool waveforms = false;
     int threads = 1; //!< the results do not depend on it
+    //! Finds the channels' gains and phases from the emitters heard so far, for the bearings.
+    bool from_air = false;
 
     //! Throws std::invalid_argument for what is out of range. The rate may still be unknown.
     void check(int channels) const;
@@ -70,6 +72,9 @@ public:
     std::vector<emitter_summary> emitters() const;
     //! The offsets of the tones that are left out as the receiver's own.
     std::vector<double> spurs_hz() const;
+    //! The channels' gains and phases that the emitters so far show on an array, on top of what
+    //! was corrected before the survey. Throws std::invalid_argument if they do not suffice.
+    calibration calibration_from_air(const antenna_array& array) const;
     //! The blocks in which there were too many signals to list them all.
     std::uint64_t crowded_blocks() const;
 

@@ -52,7 +52,7 @@ struct waveform_piece {
 struct emitter_summary {
     explicit emitter_summary(int n) : clearest(n) {}
 
-    transmission clearest; //!< the one with the most energy
+    transmission clearest; //!< the one with the most energy, of the trusted if there are any
     std::uint64_t transmissions = 0;
     std::uint64_t first_sample = 0;
     std::uint64_t end_sample = 0;
