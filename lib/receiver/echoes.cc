@@ -203,7 +203,7 @@ private:
         const double copied = regression.explained(cmatrix::Ones(1, 1), 1e-5)(0, 0).real();
         const double at_best = (total - d_noise * echo.squaredNorm()) / (1 + d_noise * gain);
         const double snapshots = static_cast<double>(overlap) / colour - 2 * d_kept.cols() - 4;
-        return copied > least_copied * at_best &&
+        return copied > least_copied * std::max(at_best, 0.15 * total) &&
                -snapshots * std::log(std::max(1 - copied / total, 1e-3)) > least_evidence;
     }
 

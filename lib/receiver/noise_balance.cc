@@ -20,8 +20,10 @@ constexpr double noise_figure_variance = 0.12;
 constexpr double prior_degrees = 10;
 
 //! A factor among p noise dimensions gains 2 p nats by chance. It has to gain this much more,
-//! and twice that from four channels on, where a wrong balance is the likelier cause.
+//! and twice that from four channels on, where a wrong balance is the likelier cause,
+//! unless an emitter is strong enough over the noise to bring ghosts.
 constexpr double factor_surcharge = 3.4;
+constexpr double brings_ghosts = 500;
 
 //! Noise that was once plain to see changes far more seldom than an emitter or a ghost comes.
 constexpr double cost_of_a_change = 16;
@@ -35,7 +37,7 @@ constexpr double least_leverage = 0.03;
 //! In nats: a step's gain that is not worth taking, and the error of predicting it.
 constexpr double negligible_gain = 1;
 constexpr double prediction_slack = 2;
-constexpr double crowded_within = 6;
+constexpr double crowded_within = 3;
 
 //! N for each channel at which only eigenvalues of over twice the noise are worth a factor.
 constexpr double coarse_weight = 4;
@@ -94,6 +96,8 @@ public:
         const bool known = earlier.size() == d_n;
         d_change_cost = known ? cost_of_a_change : 0;
         decompose(known ? rvector(earlier.array().log()) : rvector::Zero(d_n));
+        if (d_n > 3 && d_eigen.values()(0) < brings_ghosts * d_eigen.values()(d_n - 1))
+            d_surcharge *= 2;
         const int factors =
             keep_best([&](int /*factors*/) { return known ? 0 : d_prior.against_even; });
         return is_confirmed(factors);
@@ -119,17 +123,14 @@ public:
             if (is_overdetermined())
                 break;
         }
-        d_best.crowded = price(d_n - 1) < d_least + crowded_within;
+        d_best.crowded = price(d_n - 1) < d_least + crowded_within * d_surcharge / factor_surcharge;
         d_best.plain = is_overdetermined();
     }
 
 private:
     int equations(int factors) const { return (d_n - factors) * (d_n - factors) - 1; }
 
-    double price(int factors) const
-    {
-        return factors * (2 * d_n - factors + 1 + factor_surcharge * std::clamp(d_n - 2, 1, 2));
-    }
+    double price(int factors) const { return factors * (2 * d_n - factors + 1 + d_surcharge); }
 
     //! Over the m parameters that the equations fix, with a nat for each, as for the factors.
     //! Chance does not satisfy equations to spare, so the more there are, the less the prior has to
@@ -276,6 +277,7 @@ private:
     rvector d_step;
     double d_gain = 0;
     double d_change_cost = 0;
+    double d_surcharge = factor_surcharge;
 
     noise_balance d_best;
     double d_least = HUGE_VAL; //!< its J

@@ -308,20 +308,23 @@ private:
     }
 
     //! A lone emitter's fading may fill any number of dimensions. And what prediction leaves of a
-    //! faint ghost is as weak as the noise, which confirms the floor. Among several emitters, only
-    //! one that is 20 dB down is surely a ghost.
+    //! faint ghost is as weak as the noise, which confirms the floor. Strong echoes beside it can
+    //! hide an emitter, and among several emitters only what is 27 dB down is surely a ghost.
     bool ghosts_account_for_the_rest() const
     {
         if (d_model.ghosts.cols() == 0)
             return false;
         const bool lone = d_model.emitters() == 1;
+        const double first = d_values(0) / d_floor;
         const double strongest = lone ? d_values(1) / d_floor
                                       : product(d_model.thermal.forward, d_model.ghosts)
                                             .colwise()
                                             .squaredNorm()
                                             .maxCoeff();
-        const double faint = std::min(faint_ghost, d_values(0) / d_floor / (lone ? 4 : 100));
-        return (lone && d_fades) || (d_model.hidden <= 1 && strongest < faint);
+        const bool faint = strongest < std::min(faint_ghost, first / (lone ? 4 : 500)) ||
+                           (lone && 20 * strongest < first &&
+                            d_values(d_model.dimensions - 1) < faint_ghost * d_floor);
+        return (lone && d_fades) || (d_model.hidden <= 1 && faint);
     }
 
     //! Beside narrow emitters, a beam's spectrum shows the noise too.

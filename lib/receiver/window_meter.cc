@@ -142,9 +142,17 @@ bool window_meter::update(meter_memory& memory)
         memory.strong_dc ||
         std::any_of(d_window.usable.begin(), d_window.usable.end(),
                     [&](int index) { return d_window.frames[index].held_down; });
-    const bool dc_moved =
-        ((d_mean - memory.dc.cast<cdouble>()).array().abs2() > 0.1 * powers).any();
-    const bool dc_misled = (strong_dc && !memory.strong_dc) || (dc_was_used && dc_moved);
+    // Under gain steps no one offset fits all frames, so it need not fit better than they agree.
+    bool dc_moved = false;
+    for (Eigen::Index i = 0; dc_was_used && i < d_mean.size(); ++i) {
+        double wander = 0;
+        for (const int index : d_window.usable)
+            wander += std::norm(d_window.frames[index].mean(i) - d_mean(i));
+        dc_moved =
+            dc_moved || std::norm(d_mean(i) - cdouble(memory.dc(i))) >
+                            0.1 * powers(i) + wander / static_cast<double>(d_window.usable.size());
+    }
+    const bool dc_misled = (strong_dc && !memory.strong_dc) || dc_moved;
     memory.dc = d_mean.cast<sample>();
     memory.strong_dc = strong_dc;
 
