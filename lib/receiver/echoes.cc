@@ -15,7 +15,7 @@ namespace {
 
 constexpr int shortest_overlap = 96;
 constexpr int few_samples = 6;
-constexpr double faintest_close_echo = 0.1; // of its parent's power
+constexpr double faintest_close_echo = 0.25; // of its parent's power
 constexpr int most_peaks = 12;
 constexpr int most_failures = 4;
 constexpr int echo_reach = 3;            // taps either way, for a delay between two samples
@@ -163,10 +163,9 @@ private:
         pair << parent, echo;
         const cmatrix both = product(responses, pair);
         const hermitian_eigen powers(product(both.adjoint(), both));
-        const bool alike =
-            both.col(1).squaredNorm() > 2 * faintest_close_echo * both.col(0).squaredNorm();
-        if ((lag <= few_samples || alike) &&
-            powers.values()(1) < faintest_close_echo * powers.values()(0)) {
+        const bool alike = both.col(1).squaredNorm() > 0.2 * both.col(0).squaredNorm();
+        const double share = powers.values()(1) / powers.values()(0);
+        if (lag <= few_samples ? share < faintest_close_echo : alike && share < 0.1) {
             echo = pair * powers.vectors().col(1);
             append_columns(found.slopes, responses * echo);
             d_kept = product(d_kept, complement(echo));

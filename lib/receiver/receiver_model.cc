@@ -186,6 +186,20 @@ private:
         return mean(0, 0).real() > 0 ? mean : d_covariance;
     }
 
+    //! Whitens by the earlier sky, or by a `fresh` one that leaves fewer dimensions. Returns
+    //! whether those are fewer than the `factors` that it takes without.
+    bool keep_sky(const std::optional<cmatrix>& fresh, int factors)
+    {
+        if (fresh)
+            whiten_by(*fresh);
+        const int afresh = fresh ? d_model.dimensions : d_n;
+        d_model.thermal = d_earlier.thermal;
+        decompose();
+        if (afresh < d_model.dimensions)
+            whiten_by(*fresh);
+        return d_model.dimensions < std::min(factors, d_n - 1);
+    }
+
     void fit_noise()
     {
         const frame_grouping grouping(d_window, d_n, d_model.colour, d_conditions.mean_removed);
@@ -208,13 +222,10 @@ private:
             fit = balance_noise(harmonic_mean(),
                                 std::min(snapshots, most_harmonic * grouping.snapshots),
                                 d_conditions.tolerance, d_model.balance);
-        if (same_channels && d_earlier.sky) {
-            d_model.thermal = d_earlier.thermal;
-            decompose();
-            if ((d_model.sky = d_model.dimensions < std::min(fit.factors, d_n - 1)))
-                return;
-        }
-        const bool sky = looks_like_sky(d_covariance, snapshots, fit);
+        const std::optional<cmatrix> sky =
+            fit.factors < 3 ? std::nullopt : sky_noise(d_covariance, snapshots);
+        if (same_channels && d_earlier.sky && (d_model.sky = keep_sky(sky, fit.factors)))
+            return;
         const cvector amplitudes = fit.powers.cwiseSqrt();
         set_thermal(amplitudes.cwiseInverse().asDiagonal(), amplitudes.asDiagonal());
         d_values = std::move(fit.values);
@@ -226,7 +237,7 @@ private:
         if (sky && has_one_spectrum()) {
             d_model.sky = true;
             d_model.crowded = false;
-            whiten_by(d_covariance.real().cast<cdouble>());
+            whiten_by(*sky);
         }
     }
 
@@ -245,7 +256,7 @@ private:
     bool has_one_spectrum() const
     {
         return !has_samples(fewest_for_colour) ||
-               std::abs(std::log(colour_of(0) / colour_of(d_n - 1))) < std::log(same_colour);
+               std::abs(std::log(colour_of(1) / colour_of(d_n - 1))) < std::log(same_colour);
     }
 
     //! The noise was fitted for the colour that it had last, and is fitted again if that is wrong.

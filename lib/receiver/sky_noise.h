@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "noise_balance.h"
+#include <gnuradio/subspace/types.h>
+
+#include <optional>
 
 namespace gr::subspace {
 
@@ -9,6 +11,8 @@ namespace gr::subspace {
 //! which on a small array takes three or more factors. With no geometry to check that by, this
 //! asks for what all such covariances have: they are real, neighbours are coherent, no coherence
 //! is under the sinc's -0.22 b, and the eigenvalues fall without a gap.
-bool looks_like_sky(const cmatrix& covariance, double snapshots, const noise_balance& fit);
+//!
+//! Returns that noise, if the covariance is made of it and of one emitter at most.
+std::optional<cmatrix> sky_noise(const cmatrix& covariance, double snapshots);
 
 } // namespace gr::subspace

@@ -112,6 +112,8 @@ def test_sky_noise_is_no_source_and_hides_none(rng, radius, sky_db):
     x = np.linalg.cholesky(sky + np.eye(5)) @ noise(rng, 5, LENGTH)
     x[:, 10240:] += 2 * 10 ** (sky_db / 20) * circle(30, radius=radius) * noise(rng, 10240)
     assert counts(x) == [0, 0, 1, 1]
+    if radius < 0.3:  # also when the emitter is there first
+        assert counts(x[:, ::-1]) == [1, 1, 0, 0]
 
 
 def test_clipping_is_found_after_the_phases_were_turned(rng):
