@@ -9,7 +9,10 @@ constexpr int shortest_node_step = 16;
 constexpr int settling_steps = 3;
 constexpr double least_fading_gain = 1.02; // scatter 15 dB under the direct path gives this
 constexpr double least_coherence = 0.6;    // at 0 dB an antenna, a fixed beam's fades included
-constexpr double least_crowded_coherence = 0.9;
+constexpr double pure_coherence = 0.9;
+constexpr double least_crowded_coherence = 0.2; // the window's nulls can bring much noise
+constexpr double largest_jolt =
+    0.3; // of a step's mean energy; a burst that turns the beam has more
 
 //! Leaves the beam as it is if the samples are empty or not finite. `heard` gets its old output.
 void turn_to_strongest(const held_samples& samples, int first, int length, Eigen::VectorXcf& beam,
@@ -43,19 +46,23 @@ bool follow_fading(const held_samples& samples, const cvector& signature, bool c
     const double fixed_power = inner(heard.data(), heard.data(), samples.count).real();
 
     // Each beam is judged on samples that it has not seen, so that noise wins nothing.
-    double power = 0, coherent = 0;
+    double power = 0, coherent = 0, jolt = 0;
     for (int k = 1; k <= steps; ++k) {
         const int first = (k - 1) * step, length = std::min(step, samples.count - first);
         heard.resize(length);
         samples.combine(beams[std::max(k - 2, 0)], first, length, heard.data());
-        power += inner(heard.data(), heard.data(), length).real();
+        const double foreseen = inner(heard.data(), heard.data(), length).real();
+        power += foreseen;
         if (const double given = inner(out + first, out + first, length).real(); given > 0)
             coherent += std::norm(inner(heard.data(), out + first, length)) / given;
         beams[k] = beams[k - 1];
         turn_to_strongest(samples, first, 2 * step, beams[k], heard);
+        if (crowded) // `heard` now holds the output of a beam that has seen these samples
+            jolt = std::max(jolt, inner(heard.data(), heard.data(), length).real() - foreseen);
     }
-    if (!((crowded ? coherent : power) > least_fading_gain * fixed_power &&
-          coherent > (crowded ? least_crowded_coherence : least_coherence) * power))
+    const bool smooth = jolt < largest_jolt * power / steps;
+    const double least = !crowded ? least_coherence : smooth ? least_crowded_coherence : pure_coherence;
+    if (!((smooth ? power : coherent) > least_fading_gain * fixed_power && coherent > least * power))
         return false;
 
     const float scale = 1 / std::sqrt(static_cast<float>(signature.size()));

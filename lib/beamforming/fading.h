@@ -16,7 +16,8 @@ constexpr int fading_margin = 384;
 //! u_(k-1)^H u_k is real, so the weights add no steps of phase. `out` holds the output of the
 //! window's own weights. It is replaced, and true returned, only if the moving beam hears the same
 //! waveform, and more of it than any fixed beam does. In a `crowded` window those weights null
-//! bursts, which may be the source's own paths, so the moving beam must hear next to nothing else.
+//! bursts, which may be the source's own paths, so the beam must turn smoothly,
+//! or hear next to nothing else.
 bool follow_fading(const held_samples& samples, const cvector& signature, bool crowded,
                    sample* out);
 

@@ -19,7 +19,7 @@ def test_under_a_jammer_it_is_within_reach_of_the_best_fixed_weights(echoes, arr
 
 @pytest.mark.parametrize("scatter_db", [-6, 0])
 def test_a_car_keeps_its_port_and_beats_the_best_antenna(scatter_db):
-    assert min(listening.car(seed, scatter_db) for seed in (1, 4)) > 0
+    assert min(listening.car(seed, scatter_db) for seed in (1, 4, 7)) > 0
 
 
 def test_a_handheld_among_others_is_6_db_better_than_on_one_antenna():
@@ -61,3 +61,10 @@ def test_sub_bands_give_each_of_six_signals_whole_on_its_own_port(bands, tmp_pat
     ports = [np.fromfile(path, np.complex64) for path in tmp_path.glob("w-*-data")]
     assert [len(port) for port in ports] == [x.shape[1]] * 6
     assert min(max(sinr_db(port, sent) for port in ports) for sent in x[5:]) > 17
+
+
+@pytest.mark.parametrize("burst_db", [10, 20, 35])
+def test_the_beam_does_not_follow_a_burst(burst_db):
+    burst = Emitter(-70, burst_db, start=2000, duration=900, period=5120)
+    x = Scene(CIRCLE, [Emitter(40, 15, "qpsk"), burst]).generate(8 * 5120, waveforms=True)
+    assert max(sinr_db(port, x[5]) for port in waveforms(x[:5], CIRCLE)) > 19
