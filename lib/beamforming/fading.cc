@@ -61,8 +61,11 @@ bool follow_fading(const held_samples& samples, const cvector& signature, bool c
             jolt = std::max(jolt, inner(heard.data(), heard.data(), length).real() - foreseen);
     }
     const bool smooth = jolt < largest_jolt * power / steps;
-    const double least = !crowded ? least_coherence : smooth ? least_crowded_coherence : pure_coherence;
-    if (!((smooth ? power : coherent) > least_fading_gain * fixed_power && coherent > least * power))
+    const double least = !crowded ? least_coherence
+                         : smooth ? least_crowded_coherence
+                                  : pure_coherence;
+    if (!((smooth ? power : coherent) > least_fading_gain * fixed_power &&
+          coherent > least * power))
         return false;
 
     const float scale = 1 / std::sqrt(static_cast<float>(signature.size()));
