@@ -37,7 +37,8 @@ find_package(Volk REQUIRED)
 find_package(Boost REQUIRED) # headers only: Asio and Math
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET sndfile matio pugixml geographiclib)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET sndfile pugixml geographiclib)
+find_library(MATIO matio REQUIRED) # conda-forge's pkg-config file asks for one that HDF5 lacks
 pkg_check_modules(HTTPLIB IMPORTED_TARGET cpp-httplib) # where it is not a header alone
 include(GNUInstallDirs)
 

@@ -17,7 +17,7 @@ target_include_directories(gnuradio-subspace
 target_link_libraries(gnuradio-subspace
     PUBLIC gnuradio::gnuradio-runtime Eigen3::Eigen
     PRIVATE gnuradio::gnuradio-fft nlohmann_json::nlohmann_json LibArchive::LibArchive
-            fftw3f::fftw3f Volk::volk Boost::boost Threads::Threads PkgConfig::LIBRARIES
+            fftw3f::fftw3f Volk::volk Boost::boost Threads::Threads PkgConfig::LIBRARIES ${MATIO}
             $<TARGET_NAME_IF_EXISTS:PkgConfig::HTTPLIB>)
 set_target_properties(gnuradio-subspace PROPERTIES
     UNITY_BUILD_MODE GROUP VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
