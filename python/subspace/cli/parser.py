@@ -169,7 +169,7 @@ def add_recover(parser: Parser) -> None:
                         help="write each source's waveform as PREFIX-N.sigmf-meta and -data")
     listening.add_audio(output)
     output.add_argument("--waveforms", type=values.count, metavar="N",
-                        help="at most so many at a time (default: the channels, or 16 with --bands)")
+                        help="at most so many at a time (default: the channels; 16 with --bands)")
     add_feeds(output)
     group = add_search(parser)
     group.add_argument("--train", action="append", metavar="INPUT",
