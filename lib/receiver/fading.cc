@@ -57,6 +57,22 @@ public:
         return half + half.adjoint();
     }
 
+    //! Emitters that take turns leave one of two gains, which differ along one line, in any mixture
+    //! of them. So the first cross term keeps its phase, up to a sign that flips with each turn.
+    bool takes_turns() const
+    {
+        cdouble squares = 0;
+        double energy = 0;
+        int flips = 0;
+        for (Eigen::Index b = 0; b < d_blocks; ++b) {
+            const cdouble cross = block(b)(d_parents, 0);
+            squares += cross * cross;
+            energy += std::norm(cross);
+            flips += b > 0 && (cross * std::conj(block(b - 1)(d_parents, 0))).real() < 0 ? 1 : 0;
+        }
+        return std::abs(squares) > 0.8 * energy && flips >= 4; // a steady drift flips once
+    }
+
     //! One emitter that follows another makes the gains jump. Fading moves them in many frames,
     //! where one set for the whole frame then predicts less.
     bool moves_within_frames(Eigen::Index run)
@@ -129,7 +145,8 @@ cmatrix find_fading(const sample_matrix& beams, double noise, Eigen::Index run)
         const hermitian_eigen shares(
             cmatrix(unit.asDiagonal() * regression.add_parent() * unit.asDiagonal()));
         const Eigen::Index faded = (shares.values().array() > least_faded).count();
-        if (faded > best.cols() && regression.moves_within_frames(run)) {
+        if (faded > best.cols() && regression.moves_within_frames(run) &&
+            !regression.takes_turns()) {
             best.setZero(beams.rows(), faded);
             best.bottomRows(rest) =
                 amplitudes.tail(rest).asDiagonal() * shares.vectors().leftCols(faded);

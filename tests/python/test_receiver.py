@@ -153,6 +153,14 @@ def test_a_moving_handheld_is_one_source_and_two_are_two(rng):
     assert counts(floor + 30 * circle(40) * first + 20 * circle(-60) * second) == [2] * 10
 
 
+@pytest.mark.parametrize("slot", [30, 80, 160, 250])
+def test_emitters_that_take_turns_within_frames_are_no_fading(rng, slot):
+    turn = np.arange(LENGTH) // slot % 2
+    sent = [turn, 1 - turn] * noise(rng, 2, LENGTH)
+    x = noise(rng, 5, LENGTH) + np.hstack([10 * circle(20), 9 * circle(-100)]) @ sent
+    assert counts(x) == [2] * 4
+
+
 def test_two_narrow_emitters_on_one_frequency(rng):
     rate, length = 2.4e6, 40 * 5120
     first, second = (fm(rng, length, offset / rate, 1000 / rate, 2000 / rate)
