@@ -229,6 +229,75 @@ period rows_near(air& heard, const track& seed, period rows, row reach)
     return rows;
 }
 
+//! A box with the main eigenvector of what the known signals leave in it.
+struct sprout {
+    sprout(air& heard, const box& where) : area(where)
+    {
+        const hermitian_eigen eigen(residual_covariance(heard, area));
+        signature = eigen.vectors().col(0);
+        power = eigen.values()[0] - 1;
+        purity = power / eigen.values()[1];
+    }
+
+    std::unique_ptr<track> as_track(air& heard) const
+    {
+        auto made = std::make_unique<track>(area, signature, power);
+        complete_signature(heard, *made, area);
+        return made;
+    }
+
+    box area;
+    cvector signature;
+    double power;
+    double purity; //!< over the next dimension
+};
+
+//! A small tile tells neighbours apart badly. So a track starts from more rows if it can, and from
+//! one side of a tile that lies across two signals.
+std::unique_ptr<track> start_from(air& heard, const box& tile)
+{
+    constexpr row more_rows = 32;
+    constexpr double mixed = 30;
+    sprout best(heard, tile);
+    if (!(best.power > 0))
+        return nullptr;
+    if (tile.rows.size() < more_rows && tile.bins.size() <= group_bins) {
+        const period rows = rows_near(heard, *best.as_track(heard), tile.rows, more_rows);
+        if (rows.size() >= 3 * tile.rows.size()) {
+            const sprout longer(heard, { tile.bins, rows });
+            if (longer.power > best.power / 8 &&
+                (std::norm(longer.signature.dot(best.signature)) > 0.5 || longer.purity < mixed))
+                best = longer;
+        }
+    }
+    const box whole = best.area;
+    const double least_power = std::max(best.power / 8, mixed);
+    if (best.purity < mixed && best.power > mixed && whole.bins.size() <= group_bins &&
+        whole.rows.size() >= more_rows / 2)
+        for (const int bin : { whole.bins.begin, whole.bins.end - 1 }) {
+            const sprout side(heard, { { bin, bin + 1 }, whole.rows });
+            if (side.power > least_power && side.purity > 3 * best.purity)
+                best = side;
+        }
+    return best.as_track(heard);
+}
+
+// The bank spreads each bin over its neighbours, even where another signal hides that. They are
+// nulled now, but measured only when the signals beside them are known.
+void add_flanks(track& grown, const grid& plane)
+{
+    constexpr int spread_bins = 3;
+    const band marched = grown.reach;
+    grown.set_reach((marched | grown.core.widened(spread_bins)) & plane.all_bins());
+    for (int bin = grown.reach.begin; bin < grown.reach.end; ++bin) {
+        const int edge = marched.nearest(bin);
+        const float share = std::pow(0.25F, static_cast<float>(std::abs(bin - edge)));
+        for (lanes track_group::*profile : { &track_group::power, &track_group::peak })
+            (grown.group(bin / group_bins).*profile)[bin % group_bins] =
+                share * (grown.group(edge / group_bins).*profile)[edge % group_bins];
+    }
+}
+
 bool stands_out(air& heard, const track& grown)
 {
     // A strong signal needs few snapshots to prove itself.
@@ -269,27 +338,9 @@ bool has_dimension(const cmatrix& covariance, double snapshots, double quantile)
 grown_track grow(air& heard, const box& tile)
 {
     constexpr int most_rounds = 8;
-    const hermitian_eigen eigen(residual_covariance(heard, tile));
-    const double power = eigen.values()[0] - 1;
-    if (!(power > 0))
+    auto grown = start_from(heard, tile);
+    if (!grown)
         return { nullptr, tile };
-    auto grown = std::make_unique<track>(tile, eigen.vectors().col(0), power);
-    complete_signature(heard, *grown, tile);
-    // A few rows tell neighbours apart badly, so the first step over the bins takes more if it can.
-    constexpr row more_rows = 32;
-    if (tile.rows.size() < more_rows && tile.bins.size() <= group_bins) {
-        const period rows = rows_near(heard, *grown, tile.rows, more_rows);
-        if (rows.size() >= 3 * tile.rows.size()) {
-            const box longer{ tile.bins, rows };
-            const hermitian_eigen again(residual_covariance(heard, longer));
-            if (again.values()[0] - 1 > power / 8 &&
-                std::norm(again.vectors().col(0).dot(eigen.vectors().col(0))) > 0.5) {
-                grown =
-                    std::make_unique<track>(longer, again.vectors().col(0), again.values()[0] - 1);
-                complete_signature(heard, *grown, longer);
-            }
-        }
-    }
     for (int round = 0; round < most_rounds; ++round) {
         const box before{ grown->core, grown->rows };
         bin_march(heard, *grown).run();
@@ -306,10 +357,8 @@ grown_track grow(air& heard, const box& tile)
     const box area{ grown->core, grown->rows };
     if (!stands_out(heard, *grown))
         return { nullptr, area };
-    // The bank spreads each bin over its neighbours, even where another signal hides that.
-    constexpr int spread_bins = 3;
-    grown->set_reach((grown->reach | grown->core.widened(spread_bins)) & heard.plane.all_bins());
     learn(heard, *grown, grown->rows, false);
+    add_flanks(*grown, heard.plane);
     return { std::move(grown), area };
 }
 

@@ -122,6 +122,24 @@ bool is_skirt(air& heard, const track& young, const track& host)
                young.level();
 }
 
+//! Whether two pieces of one level touch under a far stronger signal, where signatures are rough.
+bool meet_in_shadow(const air& heard, const track& a, const track& b)
+{
+    constexpr int touching = 4;
+    constexpr double far_stronger = 100;
+    if (std::abs(a.core.gap_to(b.core)) > touching ||
+        std::min(a.core.size(), b.core.size()) < 2 * touching ||
+        std::max(a.core.size(), b.core.size()) < group_bins ||
+        std::abs(a.rows.begin - b.rows.begin) > touching || !within(a.level(), b.level(), 4))
+        return false;
+    const int junction = a.core.nearest(b.core.middle());
+    const std::vector<track*> others =
+        heard.meeting({ { junction, junction + 1 }, a.rows & b.rows });
+    return std::any_of(others.begin(), others.end(), [&](const track* other) {
+        return other->core.holds(junction) && other->level() > far_stronger * a.level();
+    });
+}
+
 kin relation_by_signature(air& heard, const track& young, const track& host)
 {
     constexpr double same_signature = 0.02; // four degrees on a KrakenSDR
@@ -148,6 +166,9 @@ kin relation_by_signature(air& heard, const track& young, const track& host)
     if (plain > widest && heard.meeting({ young.core, young.rows }, &young).empty())
         return kin::none;
     const double distance = std::min(plain, signature_distance(heard, young, host));
+    if (distance < 0.5 && !host.reported && host.kind == young.kind &&
+        meet_in_shadow(heard, young, host))
+        return kin::same;
     if (distance > widest)
         return kin::none;
 
