@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The survey of a busy band, against one channel tuned in SciPy as KrakenSDR's app does it."""
-import resource
+import subprocess
+from pathlib import Path
 
 import numpy as np
 from gnuradio import blocks, gr, subspace
 from scipy import signal
 
 from air import Air
+from command import LAUNCHER
 from harness import cpu_seconds, wall_seconds
 
 RATE = 2.4e6
@@ -32,16 +34,15 @@ def survey_rate(x, array, emitters, clock=cpu_seconds, rate=RATE, **settings):
     return x.shape[1] / seconds / 1e6
 
 
-def flowgraph_rate(x, array, repeats=1):
+def flowgraph_rate(x, array):
     """With the sources' own time, which is a copy of each sample."""
     graph, block = gr.top_block(), subspace.survey(array, RATE)
     for port, row in enumerate(x):
         row.tofile(f"{port}.cf32")
-        source = blocks.file_source(gr.sizeof_gr_complex, f"{port}.cf32", True)
-        graph.connect(source, blocks.head(gr.sizeof_gr_complex, repeats * len(row)), (block, port))
+        graph.connect(blocks.file_source(gr.sizeof_gr_complex, f"{port}.cf32"), (block, port))
     seconds = cpu_seconds(graph.run)
     assert len(block.emitters()) >= 9
-    return repeats * x.shape[1] / seconds / 1e6
+    return x.shape[1] / seconds / 1e6
 
 
 def speed(report):
@@ -76,13 +77,22 @@ def sizes(report):
     report.rate("50 MS/s", lambda: survey_rate(wide, air.array, 10, rate=50e6), "MS/s")
 
 
-def memory(report, minutes=2):
-    report.heading(f"Survey of {minutes} minutes of air, against a tenth of that")
-    array, x = busy_band(5, 3)
+def memory(report, minutes=10):
+    report.heading(f"The command on {minutes} minutes of air from a pipe, and on a tenth of that")
+    samples = busy_band(5, 3)[1].T.tobytes()
     for repeats in 2 * minutes, 20 * minutes:
-        rate = flowgraph_rate(x, array, repeats)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        print(f"  {3 * repeats:5} s: {rate:.3g} MS/s, and the process has peaked at {peak:.0f} MB")
+        with subprocess.Popen(
+                ["/usr/bin/time", "-o", "usage", "-f", "%U %S %M", LAUNCHER, "survey", "-",
+                 "--format", "cf32", "--channels", "5", "--rate", "2.4M", "--array", "uca:0.36",
+                 "--csv", "heard.csv", "--force"],
+                stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as job:
+            for _ in range(repeats):
+                job.stdin.write(samples)
+        assert job.returncode == 0
+        assert len(Path("heard.csv").read_text().splitlines()) > 100 * repeats
+        user, system, kilobytes = map(float, Path("usage").read_text().split())
+        print(f"  {3 * repeats:5} s: {(user + system) / (3 * repeats):.0%} of a core, "
+              f"and at most {kilobytes / 1024:.0f} MB")
 
 
 def run(report):
