@@ -38,7 +38,7 @@ def from_captures(options: Namespace, sources: list[Input]) -> native.Calibratio
     settings = first.frequency, first.sample_rate, first.time_s or None
     if not options.pilot:
         return native.estimate_calibration(capture(first, length), None, 0, 0, *settings)
-    azimuths, elevations = map(list, zip(*options.pilot))
+    azimuths, elevations = zip(*options.pilot)
     array = array_for(options, first)
     return native.estimate_calibration([capture(source, length) for source in sources], array,
                                        azimuths, elevations, *settings)
