@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+#include "counting/burst_tracker.h"
 #include "per_band.h"
 #include "queued_block.h"
-#include "counting/burst_tracker.h"
 
 #include <gnuradio/subspace/io/report.h>
 #include <gnuradio/subspace/order_fit.h>

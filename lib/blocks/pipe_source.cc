@@ -42,8 +42,10 @@ public:
     {
         const std::size_t snapshot_bytes = out.size() * sample_bytes(d_format);
         bool open = true;
-        if (!attempt(d_logger, [&] { open = fill(noutput_items * snapshot_bytes); }) || !open)
-            return WORK_DONE;
+        // After a call that gives nothing the scheduler rests for 250 ms, and the pipe would fill.
+        while (d_held < snapshot_bytes && !boost::this_thread::interruption_requested())
+            if (!attempt(d_logger, [&] { open = fill(noutput_items * snapshot_bytes); }) || !open)
+                return WORK_DONE;
         const std::size_t count = d_held / snapshot_bytes;
         unpack_samples(d_format, d_bytes.data(), static_cast<int>(out.size()), count,
                        reinterpret_cast<sample* const*>(out.data()));
@@ -55,7 +57,7 @@ public:
 private:
     static constexpr int pipe_bytes = 1 << 20;
 
-    //! False at the end. The wait is short, because the scheduler sees a stop only between calls.
+    //! False at the end. The wait is short, so that a stop is seen soon.
     bool fill(std::size_t most)
     {
         pollfd wanted = { d_descriptor, POLLIN, 0 };

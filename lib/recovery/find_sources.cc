@@ -34,7 +34,8 @@ recovery_result recover_window(sensed_window window, const antenna_array& array,
     // On a small problem, making the tables and the storage would take as long as solving it.
     constexpr int largest_kept = 32;
     thread_local std::optional<band_recovery> kept;
-    if (array.size() > largest_kept || settings.region.elevation.first != settings.region.elevation.second) {
+    if (array.size() > largest_kept ||
+        settings.region.elevation.first != settings.region.elevation.second) {
         band_recovery(array, settings).recover(model, result);
         return result;
     }

@@ -3,7 +3,8 @@
 
 namespace gr::subspace {
 
-double split_signature(const noise_model& model, matrix_in signature, matrix_out column, cvector& rest)
+double split_signature(const noise_model& model, matrix_in signature, matrix_out column,
+                       cvector& rest)
 {
     column.col(0) = model.filters.leftCols(model.rank).adjoint().lazyProduct(signature);
     column.col(0).array() *= model.snr.head(model.rank).array().rsqrt();

@@ -26,9 +26,10 @@ private:
     cmatrix d_factor, d_root, d_whitened;
 };
 
-//! Splits a signature h as H t + rest, with t = diag(snr)^-1/2 G^H h in `column`. Returns the energy
-//! of the rest, but for what lies along the ghosts, where every signature is in doubt.
-double split_signature(const noise_model& model, matrix_in signature, matrix_out column, cvector& rest);
+//! Splits a signature h as H t + rest, with t = diag(snr)^-1/2 G^H h in `column`. Returns the
+//! energy of the rest, but for what lies along the ghosts, where every signature is in doubt.
+double split_signature(const noise_model& model, matrix_in signature, matrix_out column,
+                       cvector& rest);
 
 //! The channels that the receiver's model has kept.
 inline int live_channels(const frame_statistics& heard)
