@@ -21,7 +21,7 @@ bool piles_up(const sample* samples, Eigen::Index length, int shells)
     const auto beyond = [&](float share) {
         int count = 0;
         for (Eigen::Index t = 0; t < parts.size(); ++t)
-            count += (parts(t) >= share * top) | (parts(t) <= share * bottom);
+            count += int{ parts(t) >= share * top } | int{ parts(t) <= share * bottom };
         return count;
     };
     const int on_rail = beyond(1 - rounding);
