@@ -37,9 +37,14 @@ def test_every_key_of_a_result_is_documented():
     assert keys <= set(re.findall(r"`(\w+)`", (ROOT / "docs/formats.md").read_text()))
 
 
+def anchors_of(page):
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
+            for heading in re.findall(r"(?m)^#+ (.*)", page.read_text())}
+
+
 def test_links_and_their_anchors():
     for page in PAGES:
         for name, anchor in re.findall(r"\]\(([\w./-]+)#?([\w-]*)\)", page.read_text()):
             target = page.parent / name
             assert target.exists(), (page, name)
-            assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text().lower()
+            assert not anchor or anchor in anchors_of(target), (page, name, anchor)
