@@ -98,7 +98,7 @@ void path_search::try_start(path_fit& fit, double epsilon)
     const double base = fit.log_likelihood() - left.log_likelihood(fit.epsilon()) +
                         peak.log_volume + paths * (1 - std::log(fit.array().extent())) +
                         (paths - 1) * std::log(further_path_odds / gamma_range_nats) +
-                        std::lgamma(paths + 1) - d_diffuse;
+                        std::log(std::tgamma(paths + 1)) - d_diffuse;
     mismatch_prior prior = prior_for(fit, strongest);
     const double error_rad = error_from(fit, prior, strongest, peak.variance);
     const double evidence = base + prior.given(left).log_evidence;
