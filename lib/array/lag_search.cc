@@ -93,7 +93,8 @@ bool whitened_spectrum::compute(const sample* samples, int count, aligned_sample
 
     d_magnitude.resize(size);
     Eigen::Map<Eigen::ArrayXf> magnitude(d_magnitude.data(), size);
-    volk_32fc_magnitude_32f(d_magnitude.data(), d_bins.data(), size);
+    volk_32fc_magnitude_squared_32f(d_magnitude.data(), d_bins.data(), size);
+    magnitude = magnitude.sqrt();
     magnitude += deepest_whitening * std::sqrt(magnitude.square().mean());
     for (int i = 0; i < size; ++i)
         d_bins[i] *= 1 / d_magnitude[i];

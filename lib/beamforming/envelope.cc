@@ -12,7 +12,8 @@ constexpr int envelope_glance = 128;            // samples that turn most other 
 bool has_steady_envelope(const sample* wave, int count, Eigen::ArrayXf& envelope)
 {
     envelope.resize(count);
-    volk_32fc_magnitude_32f(envelope.data(), wave, count);
+    volk_32fc_magnitude_squared_32f(envelope.data(), wave, count);
+    envelope = envelope.sqrt();
     const float mean = envelope.mean();
     return (envelope - mean).square().mean() < most_envelope_variance * mean * mean;
 }
@@ -30,8 +31,8 @@ void remove_leaks(const held_samples& samples, const std::vector<const cvector*>
         return;
     const float level = envelope.mean();
     const Eigen::ArrayXf excess = 1 - level / envelope.max(level / 2);
-    Eigen::VectorXcf beat(samples.count), other(samples.count);
-    volk_32fc_32f_multiply_32fc(beat.data(), out, excess.data(), samples.count);
+    const Eigen::VectorXcf beat = Eigen::ArrayXcf::Map(out, samples.count) * excess;
+    Eigen::VectorXcf other(samples.count);
     for (const cvector* other_weights : others) {
         const Eigen::VectorXcf theirs = other_weights->cast<sample>();
         samples.combine(theirs, 0, samples.count, other.data());

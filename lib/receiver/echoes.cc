@@ -52,7 +52,7 @@ Eigen::ArrayXf correlation_by_lag(const sample_matrix& beams, const rvector& pow
     Eigen::ArrayXf squares(size);
     volk_32fc_magnitude_squared_32f(squares.data(), mixture.data(), count);
     squares = 1 / (1 + squares / (line_level * static_cast<float>(beams.rows())));
-    volk_32fc_32f_multiply_32fc(mixture.data(), mixture.data(), squares.data(), count);
+    Eigen::ArrayXcf::Map(mixture.data(), size) *= squares;
 
     Eigen::ArrayXf sums = Eigen::ArrayXf::Zero(size);
     for (Eigen::Index j = 0; j < beams.rows(); ++j) {

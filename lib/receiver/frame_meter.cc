@@ -124,8 +124,8 @@ void frame_meter::hold_down_impulses(std::size_t length, measured_frame& frame)
     for (unsigned t = 0; t < count; ++t)
         d_gains(t) = d_energies(t) > blank_above ? 0 : d_gains(t);
     for (int i = 0; i < d_n; ++i)
-        volk_32fc_32f_multiply_32fc(&d_copy[i * length], &d_copy[i * length], d_gains.data(),
-                                    count);
+        for (unsigned t = 0; t < count; ++t)
+            d_copy[i * length + t] *= d_gains(t);
 }
 
 } // namespace gr::subspace

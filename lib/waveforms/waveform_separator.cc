@@ -6,8 +6,6 @@
 #include "simd/moments_kernels.h"
 #include "simd/waveform_kernels.h"
 
-#include <volk/volk.h>
-
 namespace gr::subspace {
 namespace {
 
@@ -115,9 +113,7 @@ void waveform_separator::add_cumulants(Eigen::Index first)
     d_products.resize(pair_index(count, 0), d_white.cols());
     for (int i = 0; i < count; ++i)
         for (int j = 0; j <= i; ++j)
-            volk_32fc_x2_multiply_32fc(d_products.row(pair_index(i, j)).data(),
-                                       d_white.row(i).data(), d_white.row(j).data(),
-                                       d_white.cols());
+            d_products.row(pair_index(i, j)) = d_white.row(i).cwiseProduct(d_white.row(j));
     moments(d_products, pair_index(count, 0), d_covariance);
     const auto second = [&](int i, int j) { return i == j ? 1 + d_noise(i) : 0; };
     for (int k = 0; k < count; ++k)
