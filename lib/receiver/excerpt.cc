@@ -74,7 +74,7 @@ sample_matrix excerpt::beams(const cmatrix& weights) const
     // A last row of ones takes off the DC.
     static const std::vector<sample> ones(longest, 1);
     Eigen::MatrixXcf rounded(used.size() + 1, weights.rows());
-    rounded.topRows(used.size()) = weights(Eigen::all, used).adjoint().cast<sample>();
+    rounded.topRows(used.size()) = weights(Eigen::indexing::all, used).adjoint().cast<sample>();
     std::vector<const sample*> rows(used.size() + 1, ones.data());
     sample_matrix gathered(d_stride > 1 ? used.size() : 0, d_piece);
     cvector offsets(weights.rows());

@@ -139,8 +139,8 @@ private:
     {
         d_model.thermal.forward.setZero(d_n, d_window.channels());
         d_model.thermal.backward.setZero(d_window.channels(), d_n);
-        d_model.thermal.forward(Eigen::all, d_live) = forward;
-        d_model.thermal.backward(d_live, Eigen::all) = backward;
+        d_model.thermal.forward(Eigen::indexing::all, d_live) = forward;
+        d_model.thermal.backward(d_live, Eigen::indexing::all) = backward;
     }
 
     void whiten_by(const cmatrix& noise)

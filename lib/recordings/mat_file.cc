@@ -77,7 +77,7 @@ stored_array read_mat_array(mat_t* file, const std::string& path, const std::str
 
 recording_layout open_mat(const std::string& path, const recording_options& options)
 {
-    Mat_LogInitFunc("", [](int /*level*/, char* /*message*/) { matio_complained = true; });
+    Mat_LogInitFunc("", [](int /*level*/, auto* /*message*/) { matio_complained = true; });
     const std::unique_ptr<mat_t, int (*)(mat_t*)> file(
         Mat_Open(whole_file(path).path.c_str(), MAT_ACC_RDONLY), Mat_Close);
     if (!file)

@@ -30,7 +30,7 @@ solution iterate(const matrix& atoms, const matrix& root, const matrix& noise,
             else
                 gamma(i) = 0;
         }
-        const matrix active = atoms(Eigen::all, kept);
+        const matrix active = atoms(Eigen::indexing::all, kept);
         const Eigen::ArrayXd before = gamma(kept);
         matrix sigma = noise;
         sigma.selfadjointView<Eigen::Lower>().rankUpdate(
