@@ -138,8 +138,10 @@ pmt::pmt_t calibration_keeper::finish()
         d_current->time_s = timestamp::now().in_seconds();
         d_stale = false;
         d_changed = true;
-        if (!d_output_file.empty())
+        if (!d_output_file.empty()) {
+            d_guard.require_unread(d_output_file);
             save_calibration(*d_current, d_output_file, true);
+        }
         return json_to_pmt(calibration_json(*d_current));
     } catch (const std::exception& error) {
         return json_to_pmt({ { "error", error.what() } });

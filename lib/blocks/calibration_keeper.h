@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "io/files.h"
 #include <gnuradio/subspace/array/antenna_array.h>
 #include <gnuradio/subspace/array/calibration.h>
 
@@ -72,6 +73,7 @@ private:
     double d_pilot_elevation_deg = 0;
     bool d_pilot_requested = false;
     std::string d_output_file;
+    output_guard d_guard;
 
     sample_matrix d_capture;
     int d_capture_length = 32768;

@@ -41,6 +41,7 @@ public:
         if (d_samples > 0)
             d_metadata.add_capture({ d_samples, unknown, unknown, {}, "flowgraph paused" });
         d_clock.reset();
+        d_guard.emplace();
         return true;
     }
 
@@ -66,9 +67,13 @@ private:
     //! The files are touched only once the flowgraph runs.
     void save()
     {
-        if (!d_data)
-            d_data.emplace(d_stem + ".sigmf-data", true);
-        d_metadata.save(d_stem + ".sigmf-meta");
+        const std::string data = d_stem + ".sigmf-data", metadata = d_stem + ".sigmf-meta";
+        if (!d_data) {
+            d_guard->require_unread(data);
+            d_guard->require_unread(metadata);
+            d_data.emplace(data, true);
+        }
+        d_metadata.save(metadata);
     }
 
     void write_samples(const gr_vector_const_void_star& in, std::size_t count)
@@ -142,6 +147,7 @@ private:
 
     const std::string d_stem;
     sigmf_writer d_metadata;
+    std::optional<output_guard> d_guard;
     std::optional<output_file> d_data;
     std::vector<sample> d_interleaved;
     setting_or_tag d_rate;

@@ -48,6 +48,7 @@ public:
     bool start() override
     {
         const std::lock_guard lock(d_mutex);
+        d_guard.emplace();
         if (d_format == result_format::csv && !std::exchange(d_has_header, true)) {
             append_csv_header(d_kind, d_lines);
             d_station_columns = has_station();
@@ -74,7 +75,7 @@ public:
         const std::lock_guard lock(d_mutex);
         attempt(d_logger, [this] {
             if (d_format == result_format::sigmf)
-                d_annotations.save(d_path);
+                d_annotations.save(checked_path());
             else if (failure().empty())
                 write_lines();
         });
@@ -155,12 +156,18 @@ private:
     }
 
     //! The file is touched only once the flowgraph runs.
+    const std::string& checked_path() const
+    {
+        d_guard->require_unread(d_path);
+        return d_path;
+    }
+
     void write_lines()
     {
         if (d_format == result_format::sigmf)
             return;
         if (!d_file)
-            d_file.emplace(d_path, true);
+            d_file.emplace(checked_path(), true);
         d_file->write(d_lines);
         d_lines.clear();
     }
@@ -177,6 +184,7 @@ private:
     bool d_has_header = false;
     bool d_station_columns = false;
     occupancy_annotations d_annotations;
+    std::optional<output_guard> d_guard;
     std::optional<output_file> d_file;
     std::string d_rows;
     std::string d_lines;

@@ -33,14 +33,20 @@ file_identity identity_of(const std::string& path)
 
 std::mutex protection_mutex;
 std::map<const input_protection*, std::set<file_identity>> protected_files;
+std::map<const output_guard*, std::set<file_identity>> finished_files;
+
+void require_not_among(const std::set<file_identity>& inputs, const std::string& path)
+{
+    const file_identity identity = identity_of(path);
+    if (identity != file_identity() && inputs.count(identity))
+        refuse(path, " is an input, and cannot also be an output");
+}
 
 void require_unprotected(const std::string& path)
 {
-    const file_identity identity = identity_of(path);
     const std::lock_guard lock(protection_mutex);
     for (const auto& entry : protected_files)
-        if (identity != file_identity() && entry.second.count(identity))
-            refuse(path, " is an input, and cannot also be an output");
+        require_not_among(entry.second, path);
 }
 
 } // namespace
@@ -55,7 +61,29 @@ input_protection::input_protection(const std::vector<std::string>& paths)
 input_protection::~input_protection()
 {
     const std::lock_guard lock(protection_mutex);
+    for (auto& entry : finished_files)
+        entry.second.insert(protected_files[this].begin(), protected_files[this].end());
     protected_files.erase(this);
+}
+
+output_guard::output_guard()
+{
+    const std::lock_guard lock(protection_mutex);
+    finished_files[this] = {};
+}
+
+output_guard::~output_guard()
+{
+    const std::lock_guard lock(protection_mutex);
+    finished_files.erase(this);
+}
+
+void output_guard::require_unread(const std::string& path) const
+{
+    // In this order, since a protection may end between the two.
+    require_unprotected(path);
+    const std::lock_guard lock(protection_mutex);
+    require_not_among(finished_files[this], path);
 }
 
 scratch_file::scratch_file()

@@ -104,6 +104,19 @@ public:
     ~input_protection();
 };
 
+//! A sink holds one while it runs, since a source may have finished before the sink writes.
+class output_guard
+{
+public:
+    output_guard();
+    output_guard(const output_guard&) = delete;
+    output_guard& operator=(const output_guard&) = delete;
+    ~output_guard();
+
+    //! Throws if `path` was protected at any time since this was made.
+    void require_unread(const std::string& path) const;
+};
+
 //! Throws unless `path` may and can be written.
 void require_writable(const std::string& path, bool overwrite);
 

@@ -239,12 +239,33 @@ def record(source, sink, channels=4):
     return graph
 
 
-def test_a_flowgraph_cannot_record_over_its_source(tmp_path):
-    stem = write_sigmf(tmp_path / "x", np.tile(X, 100))
+@pytest.mark.parametrize("samples", [X[:, :10], np.tile(X, 100)], ids=["ends first", "long"])
+def test_a_flowgraph_cannot_record_over_its_source(tmp_path, samples):
+    stem = write_sigmf(tmp_path / "x", samples)
     sink = subspace.recording_sink(4, stem, overwrite=True)
     run(record(subspace.recording_source(stem), sink))
     assert "is an input" in sink.failure()
-    reads(stem, np.tile(X, 100))
+    reads(stem, samples)
+
+
+@pytest.mark.parametrize("kind", ["sigmf", "jsonl"])
+def test_results_cannot_replace_a_recording_that_has_ended(tmp_path, kind):
+    stem = write_sigmf(tmp_path / "x", np.tile(X, 20))
+    sink = subspace.result_sink(4, "decision", "x.sigmf-meta", kind, overwrite=True)
+    sensing = subspace.sensing(4)
+    graph = record(subspace.recording_source(stem), sensing)
+    graph.connect(sensing, sink)
+    run(graph)
+    assert "is an input" in sink.failure()
+    reads(stem, np.tile(X, 20))
+
+
+def test_a_recording_that_was_played_earlier_can_be_replaced(tmp_path):
+    played = subspace.recording_source(write_sigmf(tmp_path / "x", X))
+    sink = subspace.recording_sink(4, "x", overwrite=True)
+    play(played, 4)
+    run(record(subspace.recording_source(write_sigmf(tmp_path / "y", X[::-1])), sink))
+    reads("x", X[::-1])
 
 
 def test_an_unlock_begins_a_capture_at_the_right_time(tmp_path):
