@@ -14,22 +14,6 @@ constexpr int kept_epochs = long_look + 2; // so that a beginning can be seen as
 constexpr int widest_stripe = 128;
 constexpr double faint_quantile = 5; // noise passes once in 10^9 stripes, of which an hour has 10^8
 
-//! The run with the largest sum.
-band best_run(const Eigen::ArrayXd& values)
-{
-    band best;
-    double best_sum = 0;
-    double sum = 0;
-    for (int k = 0, first = 0; k < values.size(); ++k) {
-        sum += values[k];
-        if (sum <= 0)
-            sum = 0, first = k + 1;
-        else if (sum > best_sum)
-            best_sum = sum, best = { first, k + 1 };
-    }
-    return best;
-}
-
 //! c, such that v^H R v less R's mean eigenvalue is c . (R packed). The noise's level drops out.
 Eigen::VectorXf contrast_along(const cvector& v)
 {
@@ -232,8 +216,9 @@ bool faint_search::refine(band bins, int epochs, faint_signal& found) const
                             static_cast<float>(power / 2) * cells.col(entries))
                                .cast<double>();
         }
-        const band run = best_run(gains.middleCols(times.begin, times.size()).rowwise().sum());
-        times = best_run(gains.middleRows(run.begin, run.size()).colwise().sum().transpose());
+        const band run =
+            best_run(gains.middleCols(times.begin, times.size()).rowwise().sum().eval());
+        times = best_run(gains.middleRows(run.begin, run.size()).colwise().sum().eval());
         bins = { around.begin + run.begin, around.begin + run.end };
         if (bins.empty() || times.empty())
             return false;

@@ -50,6 +50,23 @@ struct box {
     period rows;
 };
 
+//! The run of values with the largest sum. It is empty if none is positive.
+template <class Values>
+band best_run(const Values& values)
+{
+    band best;
+    double best_sum = 0;
+    double sum = 0;
+    for (int k = 0, first = 0; k < values.size(); ++k) {
+        sum += values[k];
+        if (sum <= 0)
+            sum = 0, first = k + 1;
+        else if (sum > best_sum)
+            best_sum = sum, best = { first, k + 1 };
+    }
+    return best;
+}
+
 inline band groups_of(band bins)
 {
     return { bins.begin / group_bins, (bins.end + group_bins - 1) / group_bins };

@@ -189,19 +189,10 @@ bool trace(air& heard, track& followed, period anchor)
     anchor = anchor & heard.window;
     if (anchor.empty())
         return false;
-    const Eigen::ArrayXf evidence = row_evidence(heard, followed, anchor);
-    double best = 0;
-    double sum = 0;
-    row best_first = 0;
-    for (row t = 0, first = 0; t < anchor.size(); ++t) {
-        sum += evidence[t];
-        if (sum <= 0)
-            sum = 0, first = t + 1;
-        else if (sum > best)
-            best = sum, best_first = anchor.begin + first;
-    }
-    if (best == 0)
+    const band strongest = best_run(row_evidence(heard, followed, anchor));
+    if (strongest.empty())
         return false;
+    const row best_first = anchor.begin + strongest.begin;
 
     const row stride = heard.plane.pause() + 8;
     presence earlier{ true, false, 0, -best_first, -best_first, 0 };
