@@ -71,7 +71,8 @@ band_state::band_state(int n, int frames, bool removes_dc)
 
 window_analyser::window_analyser(int n, int frames, worker_pool& pool)
     : d_pool(pool), d_meter(n, frames, pool), d_spaces(pool.size()), d_sums(frames + 1),
-      d_covariances(frames + 1), d_results(frames + 1), d_floors(frames + 1), d_pooled_result(n)
+      d_covariances(frames + 1), d_results(frames + 1), d_floors(frames + 1),
+      d_sure_dimensions(frames + 1), d_pooled_result(n)
 {
     for (solver_space& space : d_spaces)
         space.values.resize(static_cast<std::size_t>(widest_batch) * n);
@@ -154,8 +155,11 @@ void window_analyser::hand_out(const measured_window& window, band_state& band)
     }
     if (band.statistics.empty())
         return;
+    if (solved)
+        find_steady_frames(window, band);
     report_statistics(window, band);
-    band.signatures.update(window, solved ? band.typical_dimension : 0, band.statistics);
+    band.signatures.update(window, d_steady_frames, solved ? band.typical_dimension : 0,
+                           band.statistics);
 }
 
 void window_analyser::solve_groups(const measured_window& window, const analysis_rules& rules,
@@ -208,7 +212,9 @@ void window_analyser::solve_batch(int first, int count, const dimension_test& te
         frame_subspace& result = *d_results[first + k];
         dimensions[k] = std::min(rules.dimension.value_or(verdict.dimension), whitener.rows);
         set_dimension(result, dimensions[k]);
-        result.statistic = band.burst_test.apply(values).statistic;
+        const dimension_test::verdict sure = band.burst_test.apply(values);
+        result.statistic = sure.statistic;
+        d_sure_dimensions[first + k] = std::min(sure.dimension, dimensions[k]);
         d_floors[first + k] = verdict.floor;
         bases[k] = reinterpret_cast<double*>(result.basis.data());
     }
@@ -261,35 +267,62 @@ int window_analyser::typical_dimension(int groups)
     return d_dimensions[groups / 2];
 }
 
+//! A frame holds a burst if it is pulsed or surely has more dimensions than most, unless most do.
+void window_analyser::find_steady_frames(const measured_window& window, const band_state& band)
+{
+    const frame_grouping& grouping = band.grouping;
+    d_steady_frames.clear();
+    for (int group = 0; group < grouping.groups; ++group)
+        for (int m = grouping.first(group); m < grouping.first(group + 1); ++m)
+            if (d_sure_dimensions[group] <= band.typical_dimension &&
+                !window.frames[window.usable[m]].pulsed)
+                d_steady_frames.push_back(window.usable[m]);
+    if (2 * d_steady_frames.size() < window.usable.size())
+        d_steady_frames = window.usable;
+}
+
 void window_analyser::report_statistics(const measured_window& window, band_state& band) const
 {
     const frame_grouping& grouping = band.grouping;
     const receiver_model& model = band.receiver.model();
     const int frames = window.samples.frames;
     const int frames_each = band.statistics.size() == 1 ? frames : 1;
+    auto next_steady = d_steady_frames.begin();
     for (int first = 0, seen = 0, group = 0; first < frames; first += frames_each) {
         frame_statistics& statistics = band.statistics[first];
         statistics.covariance.setZero();
+        statistics.steady.setZero();
         double usable = 0;
         double floors = 0;
+        double steady = 0;
+        double steady_floors = 0;
         for (int index = first; index < first + frames_each; ++index) {
             if (!band.subspaces[index].usable || !has_dimensions(band))
                 continue;
             if (seen++ == grouping.first(group + 1))
                 ++group;
             const measured_frame& frame = window.frames[index];
-            as_reals(statistics.covariance) +=
+            const bool is_steady = next_steady != d_steady_frames.end() && *next_steady == index;
+            as_reals(is_steady ? statistics.steady : statistics.covariance) +=
                 as_reals(frame.pulsed ? frame.unclipped : frame.covariance);
             floors += d_floors[group];
             ++usable;
+            if (is_steady) {
+                steady_floors += d_floors[group];
+                ++steady;
+                ++next_steady;
+            }
         }
         statistics.snapshots = usable * grouping.frame_snapshots;
+        statistics.steady_snapshots = steady * grouping.frame_snapshots;
         statistics.ghost_count = statistics.echo_count = 0;
         if (usable == 0) {
             statistics.noise.setZero();
             continue;
         }
-        as_reals(statistics.covariance) *= 1 / usable;
+        as_reals(statistics.covariance) =
+            (as_reals(statistics.covariance) + as_reals(statistics.steady)) * (1 / usable);
+        as_reals(statistics.steady) *= steady_floors > 0 ? floors / steady_floors / usable : 0;
         as_reals(statistics.noise) = as_reals(model.noise) * (floors / usable);
         const Eigen::Index ghosts = std::min(model.ghosts.cols(), statistics.ghosts.cols());
         const Eigen::Index echoes = std::min(model.echo_parents.cols(), ghosts);
@@ -300,9 +333,11 @@ void window_analyser::report_statistics(const measured_window& window, band_stat
         statistics.ghost_count = static_cast<std::int32_t>(ghosts);
         statistics.echo_count = static_cast<std::int32_t>(echoes);
         for (int i = 0; i < window.channels(); ++i) {
-            if (model.noise(i, i) == 0.0) {
-                statistics.covariance.row(i).setZero();
-                statistics.covariance.col(i).setZero();
+            if (model.noise(i, i) != 0.0)
+                continue;
+            for (cmatrix* matrix : { &statistics.covariance, &statistics.steady }) {
+                matrix->row(i).setZero();
+                matrix->col(i).setZero();
             }
         }
     }

@@ -71,6 +71,7 @@ private:
     void pool_groups(const measured_window& window, int lowest, int highest, bool calibrated,
                      const analysis_rules& rules, band_state& band);
     int typical_dimension(int groups);
+    void find_steady_frames(const measured_window& window, const band_state& band);
     void report_statistics(const measured_window& window, band_state& band) const;
 
     worker_pool& d_pool;
@@ -83,8 +84,10 @@ private:
     std::vector<const cmatrix*> d_covariances;
     std::vector<frame_subspace*> d_results;
     std::vector<double> d_floors;
+    std::vector<int> d_sure_dimensions; //!< which chance does not explain
     frame_subspace d_pooled_result;
     std::vector<int> d_dimensions;
+    std::vector<int> d_steady_frames;
 };
 
 } // namespace gr::subspace

@@ -160,12 +160,15 @@ manifold* band_recovery::steer_for(const noise_model& model)
     return &d_finder->array();
 }
 
-void band_recovery::recover(const noise_model& model, recovery_result& result)
+void band_recovery::recover(const noise_model& whole, recovery_result& result)
 {
+    const noise_model& model = d_bursts.without_bursts(whole);
     manifold* const array = model.rank > 0 ? steer_for(model) : nullptr;
     std::vector<resolved_emitter>& emitters = d_separation.run(model, array);
     list_counted(emitters, model);
     const bool promoted = array != nullptr && promote_faint_waves(model, *array, emitters);
+    if (&model != &whole)
+        d_bursts.null_bursts(whole, emitters);
     report(emitters, model, result);
     if (promoted) {
         result.sensed.count = result.source_count;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bearings/direction_finder.h"
+#include "separation/bursts.h"
 #include "separation/separation.h"
 #include "tracking/tracker.h"
 
@@ -19,7 +20,7 @@ public:
 
     void set_region(const search_region& region);
 
-    void recover(const noise_model& model, recovery_result& result);
+    void recover(const noise_model& whole, recovery_result& result);
 
     //! For a model that is not split, having too few snapshots.
     void recover_snapshots(const noise_model& model, matrix_in interference,
@@ -38,6 +39,7 @@ private:
     std::optional<direction_finder> d_finder;
     double d_carrier_hz = unknown;
     rvector d_used;
+    burst_remover d_bursts;
     separation d_separation;
     tracker d_tracker;
     std::vector<resolved_emitter*> d_sources;

@@ -14,13 +14,13 @@ constexpr std::size_t most_samples = 1 << 15;
 
 } // namespace
 
-void signature_memory::update(const measured_window& window, int count,
-                              std::vector<frame_statistics>& statistics)
+void signature_memory::update(const measured_window& window, const std::vector<int>& steady,
+                              int count, std::vector<frame_statistics>& statistics)
 {
     ++d_window;
     for (frame_statistics& frame : statistics)
         frame.separated_count = 0;
-    const auto samples = static_cast<double>(window.usable.size()) * window.frame_length();
+    const auto samples = static_cast<double>(steady.size()) * window.frame_length();
     if (count < 2 || window.samples.channels == nullptr ||
         samples < waveform_separator::fewest_samples)
         return;
@@ -34,11 +34,12 @@ void signature_memory::update(const measured_window& window, int count,
             pool.add(statistics[frame]);
         model.heard = pool.take();
     }
+    model.heard.leave_out_bursts();
     d_splitter.split(model, count);
     if (model.rank < 2 || model.rank > waveform_separator::most_waveforms)
         return;
     if (recall(model) < std::min(count, model.rank)) // the other dimensions are bursts
-        separate(window, model);
+        separate(window, steady, model);
     for (frame_statistics& frame : statistics)
         for (const known_signature* known : d_chosen)
             if (known->doubt < 1) {
@@ -77,14 +78,15 @@ int signature_memory::recall(noise_model& model)
     return static_cast<int>(d_chosen.size());
 }
 
-void signature_memory::separate(const measured_window& window, noise_model& model)
+void signature_memory::separate(const measured_window& window, const std::vector<int>& steady,
+                                noise_model& model)
 {
     // Bands take turns on a thread, so they share the room for samples.
     thread_local sample_matrix beams;
     thread_local waveform_separator separator;
 
     const int rank = model.rank;
-    const auto frames = static_cast<Eigen::Index>(window.usable.size());
+    const auto frames = static_cast<Eigen::Index>(steady.size());
     const auto piece = static_cast<Eigen::Index>(
         std::min(window.samples.length / window.samples.frames, most_samples / frames));
     beams.resize(std::min(rank + 1, live_channels(model.heard)), frames * piece);
@@ -92,7 +94,7 @@ void signature_memory::separate(const measured_window& window, noise_model& mode
     const Eigen::MatrixXcf rounded = weights.cast<sample>();
     std::vector<const sample*> rows(window.channels());
     for (Eigen::Index k = 0; k < frames; ++k) {
-        const int frame = window.usable[k];
+        const int frame = steady[k];
         // A channel that is left out may hold NaN, so a live one stands in for it, with no weight.
         Eigen::Index live = 0;
         model.heard.noise.diagonal().real().maxCoeff(&live);

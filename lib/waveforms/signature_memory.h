@@ -16,8 +16,9 @@ namespace gr::subspace {
 class signature_memory
 {
 public:
-    //! Fills the `separated` fields of a window's `statistics`, for `count` emitters.
-    void update(const measured_window& window, int count,
+    //! Fills the `separated` fields of a window's `statistics`, for `count` emitters. Only the
+    //! `steady` frames are looked at, since each new burst would start a new separation.
+    void update(const measured_window& window, const std::vector<int>& steady, int count,
                 std::vector<frame_statistics>& statistics);
 
 private:
@@ -28,7 +29,8 @@ private:
     };
 
     int recall(noise_model& model);
-    void separate(const measured_window& window, noise_model& model);
+    void separate(const measured_window& window, const std::vector<int>& steady,
+                  noise_model& model);
 
     std::vector<known_signature> d_known; //!< the newest last
     std::vector<const known_signature*> d_chosen;

@@ -34,7 +34,7 @@ struct frame_statistics {
     static constexpr int most_separated = 16;
 
     explicit frame_statistics(int n)
-        : covariance(cmatrix::Zero(n, n)), noise(cmatrix::Zero(n, n)),
+        : covariance(cmatrix::Zero(n, n)), noise(covariance), steady(covariance),
           ghosts(cmatrix::Zero(n, std::min(n, most_ghosts))), echo_parents(ghosts),
           separated(cmatrix::Zero(n, std::min(n, most_separated))),
           separation_doubts(rvector::Zero(separated.cols()))
@@ -46,6 +46,10 @@ struct frame_statistics {
     cmatrix covariance;   //!< mean of x x^H, without DC and with impulses clipped
     cmatrix noise;        //!< the part of it that is no emitter: thermal noise, ghosts and echoes
 
+    //! The same for only the frames without a burst, scaled to the same noise.
+    double steady_snapshots = 0;
+    cmatrix steady;
+
     // The matrices below hold responses at the antennas, each times its waveform's amplitude.
     cmatrix ghosts;            //!< `ghost_count` copies of emitters, the `echo_count` echoes first
     cmatrix echo_parents;      //!< for each echo, the waveform that it copies
@@ -55,11 +59,18 @@ struct frame_statistics {
     std::int32_t echo_count = 0;
     std::int32_t separated_count = 0;
 
+    void leave_out_bursts()
+    {
+        snapshots = steady_snapshots;
+        covariance = steady;
+    }
+
     template <class Self, class Visit>
     static void fields(Self& s, Visit visit)
     {
-        visit(s.span, s.snapshots, s.covariance, s.noise, s.ghosts, s.echo_parents, s.separated,
-              s.separation_doubts, s.ghost_count, s.echo_count, s.separated_count);
+        visit(s.span, s.snapshots, s.covariance, s.noise, s.steady_snapshots, s.steady, s.ghosts,
+              s.echo_parents, s.separated, s.separation_doubts, s.ghost_count, s.echo_count,
+              s.separated_count);
     }
 };
 

@@ -12,7 +12,8 @@ class pooled_statistics
 {
 public:
     explicit pooled_statistics(int channels)
-        : d_mean(channels), d_covariance(d_mean.covariance), d_noise(d_mean.noise)
+        : d_mean(channels), d_covariance(d_mean.covariance), d_noise(d_mean.noise),
+          d_steady(d_mean.steady)
     {
     }
 
@@ -27,6 +28,9 @@ public:
         d_snapshots += frame.snapshots;
         d_covariance += frame.snapshots * frame.covariance;
         d_noise += frame.snapshots * frame.noise;
+        d_steady_snapshots += frame.steady_snapshots;
+        d_steady += frame.steady_snapshots * frame.steady;
+        d_steady_noise += frame.steady_snapshots * frame.noise.trace().real();
         d_mean = frame; // responses cannot be averaged, so the latest stand
     }
 
@@ -42,7 +46,12 @@ public:
         d_mean.snapshots = std::exchange(d_snapshots, 0);
         d_mean.covariance = share * d_covariance;
         d_mean.noise = share * d_noise;
+        d_mean.steady_snapshots = std::exchange(d_steady_snapshots, 0);
+        d_mean.steady =
+            (d_steady_noise > 0 ? d_mean.noise.trace().real() / d_steady_noise : 0) * d_steady;
         d_frames = 0;
+        d_steady_noise = 0;
+        d_steady.setZero();
         d_covariance.setZero();
         d_noise.setZero();
         return d_mean;
@@ -53,7 +62,9 @@ private:
     int d_frames = 0;
     extent d_span;
     double d_snapshots = 0;
-    cmatrix d_covariance, d_noise; //!< sums
+    double d_steady_snapshots = 0;
+    double d_steady_noise = 0; //!< a sum, like the rest
+    cmatrix d_covariance, d_noise, d_steady;
 };
 
 } // namespace gr::subspace
