@@ -22,6 +22,8 @@ const noise_model& burst_remover::without_bursts(const noise_model& whole)
 // bursts' waveforms. Their responses are B = (R - N) G diag(snr)^-1/2.
 const noise_model& burst_remover::find_bursts(const noise_model& whole)
 {
+    // A strong burst that is nearly a mixture of the others and the emitters shows only faintly.
+    constexpr double just_visible = 1.15;
     const noise_model& steady = *d_steady;
     const int rank = steady.rank;
     d_excess = whole.heard.covariance - whole.heard.noise;
@@ -34,7 +36,7 @@ const noise_model& burst_remover::find_bursts(const noise_model& whole)
     bursts.heard.covariance = whole.heard.noise;
     add_product(bursts.heard.covariance, product(d_blocking, d_excess), d_blocking,
                 operand::adjoint);
-    d_splitter.split(bursts, 1);
+    d_splitter.split(bursts, 1, just_visible);
     for (int k = 0; k < bursts.rank; ++k) {
         set_product(bursts.signal.col(k), d_excess, bursts.filters.col(k));
         bursts.signal.col(k) *= 1 / (std::sqrt(bursts.snr(k)) * whole.noise_power);

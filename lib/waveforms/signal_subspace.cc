@@ -41,11 +41,8 @@ bool subspace_splitter::whiten(const frame_statistics& heard)
     return std::isfinite(d_whitened.squaredNorm());
 }
 
-void subspace_splitter::split(noise_model& model, int count)
+void subspace_splitter::split(noise_model& model, int count, double burst_ratio)
 {
-    // The count leaves out what is on for under half the time, but the weights must still null it.
-    constexpr double burst_ratio = 3;
-
     const frame_statistics& heard = model.heard;
     model.rank = model.trained_rank = 0;
     const int live = live_channels(heard);

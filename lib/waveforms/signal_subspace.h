@@ -15,7 +15,10 @@ public:
     //! From `heard` and a count, fills `rank`, `noise_power`, `signal`, `filters` and `snr`. A
     //! model that holds no usable data gets rank 0. If a dimension is left, the filter after the
     //! last is one that passes noise alone.
-    void split(noise_model& model, int count);
+    //!
+    //! The count leaves out what is on for under half the time, but the weights must still null it.
+    //! So the rank takes in all that is `burst_ratio` times the `noise_edge`.
+    void split(noise_model& model, int count, double burst_ratio = 3);
 
 private:
     bool whiten(const frame_statistics& heard);
