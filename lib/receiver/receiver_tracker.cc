@@ -17,6 +17,8 @@ constexpr std::size_t most_scenes = 24;
 constexpr int first_lifetime = 8;
 constexpr int lifetime_growth = 64;
 constexpr int longest_lifetime = 1024;
+//! For all of a scene's emitters to be back. A fit without some of them would lose the scene.
+constexpr int longest_wait = 64;
 
 double log_determinant(const cmatrix& factor)
 {
@@ -53,7 +55,8 @@ void receiver_tracker::follow(const window_meter& meter, const fit_conditions& c
     d_just_fitted = false;
     if (!steady && !recall(window, work)) {
         fit(window, conditions, work, false);
-    } else if (known_scene& scene = d_scenes.front(); ++scene.age >= scene.lifetime) {
+    } else if (known_scene& scene = d_scenes.front();
+               ++scene.age >= scene.lifetime + (d_partial ? longest_wait : 0)) {
         // An echo may be later than a window is long, so a fit that can wait gets a history.
         const auto wanted = static_cast<Eigen::Index>(history_wanted(window));
         if (d_held >= wanted ||
@@ -133,6 +136,10 @@ bool receiver_tracker::recall(const measured_window& window, scene_workspace& wo
     const auto serves = [&](const known_scene& scene) {
         constexpr double harmless_leak = 0.2; // of the noise in one dimension
         const receiver_model& known = scene.model;
+        // Scenes are told apart against the receiver's noise, so that must be the same.
+        if (known.health.states != health.states ||
+            !known.thermal.backward.isApprox(model().thermal.backward, 0.02))
+            return false;
         const bool plain =
             known.ghosts.cols() == 0 && known.narrow == 0 && !known.crowded && known.hidden <= 1;
         if (plain ? known.dimensions < seen.dimension : known.dimensions != seen.dimension)
@@ -146,6 +153,7 @@ bool receiver_tracker::recall(const measured_window& window, scene_workspace& wo
     const auto found = std::find_if(d_scenes.begin(), d_scenes.end(), serves);
     if (found == d_scenes.end())
         return false;
+    d_partial = seen.dimension < found->model.dimensions;
     std::rotate(d_scenes.begin(), found, found + 1);
     return true;
 }
@@ -162,17 +170,13 @@ void receiver_tracker::fit(const measured_window& window, const fit_conditions& 
         (!replaces || d_scenes.front().lifetime == 0))
         scene.lifetime = 1; // one of them may be an echo from before this window
 
-    // Scenes are told apart against the receiver's noise, so they go when that has changed.
-    const cmatrix& now = scene.model.thermal.backward;
-    const cmatrix& before = model().thermal.backward;
-    if (scene.model.health.states != model().health.states || !now.isApprox(before, 0.02))
-        d_scenes.clear();
-    else if (replaces)
+    if (replaces)
         d_scenes.erase(d_scenes.begin());
     else if (d_scenes.size() == most_scenes)
         d_scenes.pop_back();
     d_scenes.insert(d_scenes.begin(), std::move(scene));
     d_just_fitted = true;
+    d_partial = false;
 }
 
 std::size_t receiver_tracker::history_wanted(const measured_window& window) const

@@ -55,6 +55,7 @@ private:
 
     std::vector<known_scene> d_scenes; //!< the latest first
     bool d_just_fitted = false;
+    bool d_partial = false; //!< whether the latest scene serves for only some of its emitters
 
     // The window in which the scene was last looked at.
     cmatrix d_inverse;
