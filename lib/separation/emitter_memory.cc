@@ -48,12 +48,16 @@ bool emitter_memory::recall(const noise_model& model, mixing& mixed,
     return counted >= count && mixed.finish_adopting(static_cast<int>(d_chosen.size()));
 }
 
-bool emitter_memory::still_holds(int j, const bearing& way) const
+bool emitter_memory::still_holds(int j, const bearing& way)
 {
     constexpr double by_chance = 2.5; // the most that a mismatch or a path's power changes by
-    const known_emitter& known = d_known[d_chosen[j]];
-    return (way.clean || way.misfit < strictness || way.mismatch < by_chance * known.mismatch) &&
-           (way.paths.size() == 1 || by_chance * way.shares.back() > known.weakest_path);
+    known_emitter& known = d_known[d_chosen[j]];
+    const bool holds =
+        (way.clean || way.misfit < strictness || way.mismatch < by_chance * known.mismatch) &&
+        (way.paths.size() == 1 || by_chance * way.shares.back() > known.weakest_path);
+    if (!holds)
+        known.age = oldest + 1;
+    return holds;
 }
 
 void emitter_memory::remember(const std::vector<resolved_emitter>& emitters, int trained,

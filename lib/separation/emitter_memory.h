@@ -15,8 +15,9 @@ public:
     //! get no paths.
     bool recall(const noise_model& model, mixing& mixed, std::vector<resolved_emitter>& emitters);
 
-    //! Whether recalled emitter j, refitted, is as its search left it but for a drift.
-    bool still_holds(int j, const bearing& way) const;
+    //! Whether recalled emitter j, refitted, is as its search left it but for a drift. If not, it
+    //! is not recalled again.
+    bool still_holds(int j, const bearing& way);
 
     //! Keeps a window's finished emitters, whose paths were `searched` for or else recalled.
     void remember(const std::vector<resolved_emitter>& emitters, int trained, bool searched);
