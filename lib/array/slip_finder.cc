@@ -29,11 +29,10 @@ public:
     bool update(const sample* const* channels, int length)
     {
         d_channels = channels;
-        d_length = length;
         d_check.measure(channels, length, d_delays);
         if (!search_is_due())
             return false;
-        const bool changed = search();
+        const bool changed = search(length);
         if (changed) {
             d_credit += search_price;
             d_check.measure(channels, length, d_delays);
@@ -84,10 +83,12 @@ private:
         return true;
     }
 
-    bool search()
+    bool search(int length)
     {
-        std::fill(d_usable.begin(), d_usable.end(), std::nullopt);
         rank_channels();
+        if (d_check.any_coherent() && plainly_in_step(length))
+            return false;
+        look_at(length);
         // If the two strongest channels share nothing at any lag, the band is empty.
         if (!d_check.any_coherent() && !d_routine &&
             compare(d_order[1], d_order[0], d_delays[d_order[0]]).outcome == verdict::unrelated)
@@ -102,6 +103,23 @@ private:
                 return adopt_offsets();
         }
         return false;
+    }
+
+    void look_at(int length)
+    {
+        d_length = length;
+        std::fill(d_usable.begin(), d_usable.end(), std::nullopt);
+    }
+
+    //! A peak at the expected lag needs fewer samples than finding one at any lag does.
+    bool plainly_in_step(int length)
+    {
+        constexpr int brief = 1024;
+        look_at(std::min(length, brief));
+        const int reference = d_order[0];
+        return std::all_of(d_order.begin() + 1, d_order.end(), [&](int c) {
+            return compare(c, reference, d_delays[reference]).outcome == verdict::as_expected;
+        });
     }
 
     //! Best linked first; without links, strongest first.
