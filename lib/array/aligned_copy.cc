@@ -29,9 +29,12 @@ void for_each_aligned(const sample_view& samples, const calibration& known, bool
     sample_matrix padded, corrected;
     slip_change slips{ 0, stream.slips(), stream.exact_slips() };
     Eigen::Index handed = 0;
-    const auto hand_on_unchanged = [&](Eigen::Index end) {
+    std::vector<int> shifts = stream.shifts();
+    const auto hand_on_in_place = [&](Eigen::Index end) {
+        for (int c = 0; end > handed && c < n; ++c)
+            in[c] = samples.row(c).data() + handed + shifts[c];
         if (end > handed)
-            handler(rows_at(samples, handed), end - handed, slips);
+            handler(in.data(), end - handed, slips);
         handed = end;
     };
     for (Eigen::Index done = 0, count = 0; done < length; done += count) {
@@ -40,11 +43,16 @@ void for_each_aligned(const sample_view& samples, const calibration& known, bool
             std::min<Eigen::Index>(length - done, aligner::ahead + longest_stretch));
         stream.prepare(rows_at(samples, done), left);
         count = std::min(longest_stretch, stream.possible_output(left, done + left == length));
-        if (!stream.changes_nothing() || stream.exact_slips() != slips.exact_delays)
-            hand_on_unchanged(done);
-        if (stream.exact_slips() != slips.exact_delays)
+        const bool in_place =
+            stream.changes_nothing() ||
+            (done >= aligner::behind && stream.only_shifts(left, static_cast<int>(count)));
+        if (!in_place || stream.exact_slips() != slips.exact_delays)
+            hand_on_in_place(done);
+        if (stream.exact_slips() != slips.exact_delays) {
             slips = { static_cast<std::uint64_t>(done), stream.slips(), stream.exact_slips() };
-        if (stream.changes_nothing()) {
+            shifts = stream.shifts();
+        }
+        if (in_place) {
             stream.skip(static_cast<int>(count));
             continue;
         }
@@ -61,7 +69,7 @@ void for_each_aligned(const sample_view& samples, const calibration& known, bool
         handler(out.data(), count, slips);
         handed = done + count;
     }
-    hand_on_unchanged(length);
+    hand_on_in_place(length);
 }
 
 aligned_copy::aligned_copy(const sample_view& samples, const calibration& known, bool realign,

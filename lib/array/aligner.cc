@@ -17,8 +17,8 @@ int whole_part(const channel_response& response)
 } // namespace
 
 aligner::aligner(int channels, bool realign)
-    : d_responses(channels), d_correctors(channels), d_finder(channels), d_calibrated(channels),
-      d_realign(realign)
+    : d_responses(channels), d_correctors(channels), d_shifts(channels), d_finder(channels),
+      d_calibrated(channels), d_realign(realign)
 {
 }
 
@@ -48,6 +48,7 @@ void aligner::make_correctors()
         channel_response slipped = d_responses[c];
         slipped.delay_samples += d_finder.exact_delays()[c];
         d_correctors[c] = channel_corrector(slipped);
+        d_shifts[c] = d_correctors[c].whole_delay();
     }
 }
 
@@ -106,12 +107,16 @@ void aligner::correct(const sample* const* in, int length, int count, sample* co
     skip(count);
 }
 
+bool aligner::only_shifts(int length, int count) const
+{
+    return count + reach_ahead() <= length &&
+           std::all_of(d_correctors.begin(), d_correctors.end(),
+                       [](const channel_corrector& corrector) { return corrector.only_delays(); });
+}
+
 bool aligner::changes_nothing() const
 {
-    return std::all_of(d_correctors.begin(), d_correctors.end(),
-                       [](const channel_corrector& corrector) {
-                           return corrector.only_delays() && corrector.whole_delay() == 0;
-                       });
+    return only_shifts(0, 0) && *std::min_element(d_shifts.begin(), d_shifts.end()) == 0;
 }
 
 } // namespace gr::subspace

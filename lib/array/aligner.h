@@ -38,8 +38,11 @@ public:
 
     void correct(const sample* const* in, int length, int count, sample* const* out);
 
-    //! Whether `correct` would only copy. Then `skip` may stand in for it.
+    //! Whether `correct` would only copy each channel from its `shifts` on, or with no shift at
+    //! all. Then `skip` may stand in for it.
+    bool only_shifts(int length, int count) const;
     bool changes_nothing() const;
+    const std::vector<int>& shifts() const { return d_shifts; }
     void skip(int count) { d_until_check -= d_realign ? count : 0; }
 
 private:
@@ -48,6 +51,7 @@ private:
 
     std::vector<channel_response> d_responses;
     std::vector<channel_corrector> d_correctors; //!< of the responses and the slips together
+    std::vector<int> d_shifts;                   //!< their whole delays
     double d_crossing = 0;
     slip_finder d_finder;
     std::vector<const sample*> d_calibrated;

@@ -57,8 +57,11 @@ public:
 
     //! Whether the stretch is right as it lies.
     bool changes_nothing() const { return d_aligner.changes_nothing(); }
+    //! Whether it is right where it lies, if each channel is read from its shift on.
+    bool only_shifts() const { return d_aligner.only_shifts(d_length, d_count); }
+    const std::vector<int>& shifts() const { return d_aligner.shifts(); }
 
-    //! Ends the stretch, writing it to `out`; that may be null if it `changes_nothing`.
+    //! Ends the stretch, writing it to `out`; that may be null if it `only_shifts`.
     void deliver(sample* const* out);
 
     //! At the end of the stream.

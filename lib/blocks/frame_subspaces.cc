@@ -62,7 +62,7 @@ class frame_subspaces_impl : public frame_subspaces, public queued_block
 {
 public:
     frame_subspaces_impl(int channels, const sensing_settings& settings, bool aligns,
-                         bool averages = false)
+                         bool averages = false, bool may_wait = false)
         : gr::block("frame_subspaces", gr::io_signature::make(channels, channels, sizeof(sample)),
                     averages
                         ? item_signature(1, mean_projector(channels), frame_statistics(channels))
@@ -84,7 +84,7 @@ public:
                       else
                           apply_tag(key, value, d_stream);
                   }),
-          d_rows(channels), d_corrected(channels, 1, longest_stretch)
+          d_rows(channels), d_shifts(channels), d_corrected(channels, 1, longest_stretch)
     {
         if (settings.channel.wanted())
             refuse("Frame Subspaces does not tune: put Tune ahead of it, or use Sensing");
@@ -94,7 +94,7 @@ public:
         for (int band = 0; averages && band < settings.bands; ++band)
             d_averages.emplace_back(channels, settings,
                                     [this](const mean_projector& mean) { emit(0, mean); });
-        size_buffers(channels, settings);
+        size_buffers(channels, settings, may_wait);
         message_port_register_in(tags::quiet);
         set_msg_handler(tags::quiet, [this](const pmt::pmt_t& message) {
             learn_noise(quiet_windows_in(message));
@@ -130,10 +130,11 @@ public:
 
 private:
     static constexpr int longest_stretch = 8192;
+    static constexpr int calls_a_delivery = 4;
 
     // Each call wakes every block downstream, so small windows go many to a call. The relative rate
     // makes the scheduler size the input buffers for that.
-    void size_buffers(std::size_t channels, const sensing_settings& settings)
+    void size_buffers(std::size_t channels, const sensing_settings& settings, bool may_wait)
     {
         const bool one_a_window = !d_averages.empty() && settings.average == averaging::block;
         const auto items_a_window =
@@ -150,7 +151,7 @@ private:
         d_call_span = windows * window;
         const bool waits = d_call_span * channels <= most_buffered && settings.bands == 1;
         set_relative_rate(1, aligner::ahead + (waits ? d_call_span : samples_a_call / channels));
-        d_calls_a_delivery = windows > 1 ? 4 : 1;
+        hold_back_output(may_wait && windows > 1 ? calls_a_delivery - 1 : 0);
         deepen_outputs(*this, 2, (windows > 1 ? 16 : 2) * windows * items_a_window,
                        8 * item_bytes_a_call);
     }
@@ -174,15 +175,12 @@ private:
     {
         if (connected(1))
             d_stream.want_statistics(d_pooled);
-        // A live solver would take a large delivery for a backlog, and Beamform would hold more.
-        hold_back_output(connected(1) ? 0 : d_calls_a_delivery - 1);
         d_base = d_input.offset();
-        for (std::size_t c = 0; c < in.size(); ++c)
-            d_rows[c] = static_cast<const sample*>(in[c]) + aligner::behind;
+        point_at(in);
 
         const aligned_input::supply input = d_input.look();
-        // A window that needs no correction waits in the input buffers, to be analysed there. That
-        // follows its check for slips at once, while the samples are still in the cache.
+        // A window that needs no filter or gain waits in the input buffers, to be analysed there.
+        // That follows its check for slips at once, while the samples are still in the cache.
         int position = d_waiting;
         while (position < static_cast<double>(d_call_span) &&
                d_input.can_advance(position, input)) {
@@ -199,6 +197,12 @@ private:
         consume_each(position - d_waiting);
     }
 
+    void point_at(const gr_vector_const_void_star& in)
+    {
+        for (std::size_t c = 0; c < in.size(); ++c)
+            d_rows[c] = static_cast<const sample*>(in[c]) + aligner::behind + d_shifts[c];
+    }
+
     int take_stretch(const gr_vector_const_void_star& in, int position,
                      const aligned_input::supply& input)
     {
@@ -206,7 +210,12 @@ private:
         const int count =
             d_input.plan(in, position, input,
                          static_cast<int>(std::min<std::size_t>(longest_stretch, d_call_span)));
-        sample* const* const corrected = d_input.changes_nothing() ? nullptr : d_corrected.rows(0);
+        if (d_input.shifts() != d_shifts) {
+            push_in_place(start);
+            d_shifts = d_input.shifts();
+            point_at(in);
+        }
+        sample* const* const corrected = d_input.only_shifts() ? nullptr : d_corrected.rows(0);
         d_input.deliver(corrected);
         const auto push_until = [&](std::uint64_t end) {
             push_in_place(corrected != nullptr ? start : end);
@@ -245,9 +254,9 @@ private:
 
     bool d_pooled = false;
     std::size_t d_call_span = 0;
-    int d_calls_a_delivery = 1;
     std::uint64_t d_base = 0; //!< the offset of the first sample in `d_rows`
     std::vector<const sample*> d_rows;
+    std::vector<int> d_shifts; //!< by which those are moved, to undo slips
 
     int d_waiting = 0; //!< aligned samples that the stream has yet to see
     window_store d_corrected;
@@ -257,10 +266,10 @@ private:
 } // namespace
 
 frame_subspaces::sptr make_averaged_frames(int channels, const sensing_settings& settings,
-                                           bool aligns)
+                                           bool aligns, bool may_wait)
 {
     return gnuradio::make_block_sptr<frame_subspaces_impl>(channels, settings.resolved(channels),
-                                                           aligns, true);
+                                                           aligns, true, may_wait);
 }
 
 frame_subspaces::sptr frame_subspaces::make(int channels, const sensing_settings& settings)

@@ -25,7 +25,7 @@ public:
                               { item_bytes(recovery_result(array.size())), sizeof(sample) })),
           d_noise(noise_subspace::make(array.size(), settings.training)),
           d_solver(cono_sbl::make(array, settings)),
-          d_chain(*this, array.size(), sensing, settings.waveforms > 0)
+          d_chain(*this, array.size(), sensing, settings.waveforms > 0, settings.live)
     {
         if (sensing.average == averaging::block)
             d_chain.frames->pool_statistics();

@@ -29,7 +29,7 @@ void pass_messages_out(gr::hier_block2& parent, const char* port, const gr::basi
 }
 
 sensing_chain::sensing_chain(gr::hier_block2& parent, int channels,
-                             const sensing_settings& settings, bool needs_aligned)
+                             const sensing_settings& settings, bool needs_aligned, bool live)
     : fit(order_fit::make(channels))
 {
     // Slips and a calibration's delays are undone at the radio's own rate.
@@ -43,7 +43,8 @@ sensing_chain::sensing_chain(gr::hier_block2& parent, int channels,
                            settings.remove_dc, settings.assumed_frequency_hz);
         pass_messages_in(parent, "tune", tuned);
     }
-    frames = make_averaged_frames(channels, tunes ? settings.behind_tuning() : settings, !aligned);
+    frames = make_averaged_frames(channels, tunes ? settings.behind_tuning() : settings, !aligned,
+                                  !needs_aligned && !live);
 
     const gr::basic_block_sptr first = aligned ? gr::basic_block_sptr(aligned) : frames;
     for (int port = 0; port < channels; ++port) {
