@@ -29,4 +29,8 @@ private:
     std::size_t d_bytes = 0;
 };
 
+//! For rows of so many complex floats: an odd number of cache lines, so that the rows do not share
+//! cache sets.
+inline std::size_t row_stride(std::size_t length) { return ((length + 7) / 8 | 1) * 8; }
+
 } // namespace gr::subspace

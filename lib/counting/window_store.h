@@ -15,8 +15,7 @@ class window_store
 public:
     window_store(int channels, int bands, std::size_t length)
         : d_channels(channels), d_count(static_cast<std::size_t>(channels) * bands),
-          // An odd number of cache lines, so that the rows do not share cache sets.
-          d_stride(((length + 7) / 8 | 1) * 8)
+          d_stride(row_stride(length))
     {
     }
 

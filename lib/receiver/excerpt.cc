@@ -23,11 +23,14 @@ void taper(Eigen::Ref<sample_matrix> piece)
     }
 }
 
-void correlate(const sample* a, const sample* b, Eigen::Index length, int lags, cdouble* sums)
+//! Sets sums[k] to the sum of a(t + lag + k step) conj(b(t)), where both lie within `length`.
+void correlate(const sample* a, Eigen::Index step, Eigen::Index count, const sample* b,
+               Eigen::Index length, int lag, cdouble* sums)
 {
     static const auto kernel = simd::kernels<simd::waveform_kernels>().correlate;
-    kernel(reinterpret_cast<const float*>(a), reinterpret_cast<const float*>(b), length, lags,
-           reinterpret_cast<double*>(sums));
+    kernel(reinterpret_cast<const float*>(a + std::max(lag, 0)), step, static_cast<int>(count),
+           reinterpret_cast<const float*>(b + std::max(-lag, 0)),
+           std::max<Eigen::Index>(length - std::abs(lag), 0), reinterpret_cast<double*>(sums));
 }
 
 } // namespace
@@ -134,8 +137,7 @@ sample_matrix mix_rows(const cmatrix& weights, const sample_matrix& rows)
 cdouble lag_product(const waveform& a, const waveform& b, int lag)
 {
     cdouble sum = 0;
-    if (const Eigen::Index overlap = a.size() - std::abs(lag); overlap > 0)
-        correlate(a.data() + std::max(lag, 0), b.data() + std::max(-lag, 0), overlap, 1, &sum);
+    correlate(a.data(), 0, 1, b.data(), a.size(), lag, &sum);
     return sum / static_cast<double>(a.size());
 }
 
@@ -145,18 +147,26 @@ cvector lag_products(const waveform& a, const waveform& b, int first, int last)
     Eigen::RowVectorXcf padded(a.size() + 2 * margin);
     padded << Eigen::RowVectorXcf::Zero(margin), a, Eigen::RowVectorXcf::Zero(margin);
     cvector sums(last - first + 1);
-    correlate(padded.data() + margin + first, b.data(), b.size(), last - first + 1, sums.data());
+    correlate(padded.data() + margin + first, 1, sums.size(), b.data(), b.size(), 0, sums.data());
     return sums / static_cast<double>(a.size());
+}
+
+void row_products(const sample_matrix& rows, Eigen::Index row, Eigen::Index start,
+                  Eigen::Index length, cdouble* sums)
+{
+    correlate(&rows(0, start), rows.cols(), rows.rows(), &rows(row, start), length, 0, sums);
 }
 
 cmatrix lagged_covariance(const sample_matrix& rows, int lag)
 {
     cmatrix covariance(rows.rows(), rows.rows());
-    for (Eigen::Index j = 0; j < rows.rows(); ++j)
-        for (Eigen::Index i = 0; i < rows.rows(); ++i)
-            covariance(i, j) = lag == 0 && i < j ? std::conj(covariance(j, i))
-                                                 : lag_product(rows.row(i), rows.row(j), lag);
-    return covariance;
+    for (Eigen::Index j = 0; j < rows.rows(); ++j) {
+        const Eigen::Index known = lag == 0 ? j : 0;
+        covariance.col(j).head(known) = covariance.row(j).head(known).adjoint();
+        correlate(rows.row(known).data(), rows.cols(), rows.rows() - known, rows.row(j).data(),
+                  rows.cols(), lag, &covariance(known, j));
+    }
+    return covariance * (1 / static_cast<double>(rows.cols()));
 }
 
 // The lags thin out as they grow, and end once they have long shown nothing beyond chance.

@@ -64,6 +64,10 @@ inline double power_of(const waveform& a) { return lag_product(a, a, 0).real(); 
 //! The same for all lags from `first` to `last`, which is quicker than one by one.
 cvector lag_products(const waveform& a, const waveform& b, int first, int last);
 
+//! Entry i of `sums` is the sum of rows(i, t) conj(rows(row, t)), over `length` t from `start` on.
+void row_products(const sample_matrix& rows, Eigen::Index row, Eigen::Index start,
+                  Eigen::Index length, cdouble* sums);
+
 //! Entry (i, j) is the `lag_product` of rows i and j.
 cmatrix lagged_covariance(const sample_matrix& rows, int lag);
 

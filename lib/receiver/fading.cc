@@ -37,10 +37,8 @@ public:
         for (Eigen::Index b = 0; b < d_blocks; ++b) {
             if (m > 1)
                 means.middleCols(m * b, m - 1) = d_means.middleCols((m - 1) * b, m - 1);
-            for (Eigen::Index j = 0; j < d_beams.rows(); ++j)
-                means(j, m * b + m - 1) =
-                    lag_product(d_beams.row(j).segment(b * d_length, d_length),
-                                d_beams.row(m - 1).segment(b * d_length, d_length), 0);
+            row_products(d_beams, m - 1, b * d_length, d_length, &means(0, m * b + m - 1));
+            means.col(m * b + m - 1) *= 1 / static_cast<double>(d_length);
         }
         d_means.swap(means);
 

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "frame_meter.h"
 
+#include "common/dense.h"
 #include "rough_median.h"
+#include "simd/channel_kernels.h"
 #include "simd/dispatch.h"
 #include "simd/moments_kernels.h"
 
-#include <volk/volk.h>
-
-#include <algorithm>
 #include <cmath>
 
 namespace gr::subspace {
@@ -22,10 +21,12 @@ constexpr double largest_impulse_share = 0.05;
 bool has_heavy_tails(const measured_frame& frame, double fourth_moment, double raw_power,
                      std::size_t length)
 {
-    const double gaussian = frame.covariance.squaredNorm() / (frame.power * frame.power);
+    const double gaussian = as_reals(frame.covariance).squaredNorm() / (frame.power * frame.power);
     const double observed = fourth_moment / (raw_power * raw_power) - 1;
     return observed > gaussian * (1.1 + 8 / std::sqrt(static_cast<double>(length)));
 }
+
+const float* floats(const sample* samples) { return reinterpret_cast<const float*>(samples); }
 
 } // namespace
 
@@ -39,93 +40,82 @@ void frame_meter::measure(const sample_window& window, int index, const meter_me
 {
     const sample_window given{ window.channels, window.offset + window.frame_start(index),
                                window.frame_length(index), 1 };
-    bool copied = memory.strong_dc;
-    const sample_window samples = copied ? copy_without_dc(given, memory.dc) : given;
+    const sample* dc = memory.strong_dc ? memory.dc.data() : nullptr;
     bool precise = memory.precise;
-    double fourth_moment = take_moments(samples, precise, frame);
+    double fourth_moment = take_moments(given, dc, precise, frame);
     if (!precise && !(fits_float(frame.power) && std::isfinite(fourth_moment))) {
         precise = true;
-        fourth_moment = take_moments(samples, precise, frame);
+        fourth_moment = take_moments(given, dc, precise, frame);
     }
     const double offset_power = frame.mean.squaredNorm();
     frame.usable = std::isfinite(fourth_moment) && frame.power > 1e-13 * offset_power;
     frame.pulsed = frame.held_down = false;
     if (frame.usable &&
         has_heavy_tails(frame, fourth_moment, frame.power + offset_power, given.length)) {
-        if (!copied)
-            copy_without_dc(given, memory.dc);
-        copied = true;
-        hold_down_impulses(given.length, frame);
-        take_moments({ d_copy_rows.data(), 0, given.length, 1 }, precise, frame);
+        dc = memory.dc.data();
+        hold_down_impulses(given, memory.dc, frame);
+        take_moments(weighted_copy(given, memory.dc), nullptr, precise, frame);
         frame.usable = frame.power > 0;
     }
-    if (copied)
+    if (dc != nullptr)
         frame.mean += memory.dc.cast<cdouble>();
 }
 
-double frame_meter::take_moments(const sample_window& samples, bool precise,
+double frame_meter::take_moments(const sample_window& samples, const sample* dc, bool precise,
                                  measured_frame& frame) const
 {
     const auto& kernels = simd::kernels<simd::moments_kernels>();
     const double fourth_moment = (precise ? kernels.precise : kernels.fast)(
         { reinterpret_cast<const float* const*>(samples.channels), samples.offset, samples.length,
           d_n, reinterpret_cast<double*>(frame.mean.data()),
-          reinterpret_cast<double*>(frame.covariance.data()) });
+          reinterpret_cast<double*>(frame.covariance.data()), floats(dc) });
     frame.power = frame.covariance.diagonal().real().sum();
     return fourth_moment;
 }
 
-sample_window frame_meter::copy_without_dc(const sample_window& samples, const Eigen::VectorXcf& dc)
+//! The samples without the offset, times `d_gains`.
+sample_window frame_meter::weighted_copy(const sample_window& samples, const Eigen::VectorXcf& dc)
 {
-    d_copy.resize(d_n * samples.length);
+    const std::size_t stride = row_stride(samples.length);
+    auto* const copy = static_cast<sample*>(d_copy.reserve(d_n * stride * sizeof(sample)));
     for (int i = 0; i < d_n; ++i) {
-        d_copy_rows[i] = &d_copy[i * samples.length];
-        const sample* const from = samples.channels[i] + samples.offset;
-        std::transform(from, from + samples.length, &d_copy[i * samples.length],
-                       [re = dc(i).real(), im = dc(i).imag()](sample x) {
-                           return sample(x.real() - re, x.imag() - im);
-                       });
+        sample* const row = copy + i * stride;
+        d_copy_rows[i] = row;
+        simd::kernels<simd::channel_kernels>().weigh(
+            floats(samples.channels[i] + samples.offset), static_cast<int>(samples.length),
+            floats(&dc(i)), d_gains.data(), reinterpret_cast<float*>(row));
     }
     return { d_copy_rows.data(), 0, samples.length, 1 };
 }
 
-// Scaling whole snapshots leaves every emitter's signature as it was.
-void frame_meter::hold_down_impulses(std::size_t length, measured_frame& frame)
+// Sets `d_gains`. Scaling whole snapshots leaves every emitter's signature as it was.
+void frame_meter::hold_down_impulses(const sample_window& samples, const Eigen::VectorXcf& dc,
+                                     measured_frame& frame)
 {
+    const auto& kernels = simd::kernels<simd::channel_kernels>();
     // Snapshots too strong or too faint for their squares are scaled first.
-    const auto count = static_cast<unsigned>(length);
+    const auto count = static_cast<int>(samples.length);
     const auto unit =
         fits_float(frame.power) ? 1.F : static_cast<float>(1 / std::sqrt(frame.power));
-    if (unit != 1)
-        Eigen::ArrayXcf::Map(d_copy.data(), d_copy.size()) *= unit;
     d_energies.setZero(count);
-    d_gains.resize(count);
-    for (const sample* row : d_copy_rows) {
-        volk_32fc_magnitude_squared_32f(d_gains.data(), row, count);
-        d_energies += d_gains;
-    }
-    if (unit != 1)
-        Eigen::ArrayXcf::Map(d_copy.data(), d_copy.size()) *= 1 / unit;
-    const float median = rough_median<64>(length, [&](std::size_t t) { return d_energies(t); });
+    d_gains.setOnes(count);
+    for (int i = 0; i < d_n; ++i)
+        kernels.add_energies(floats(samples.channels[i] + samples.offset), count, floats(&dc(i)),
+                             unit, d_energies.data());
+    const float median = rough_median<64>(count, [&](std::size_t t) { return d_energies(t); });
     if (!(median > 1e-9 * frame.power * unit * unit))
         return; // mostly silence, which says nothing of the noise
     int strong = 0;
     for (const float energy : d_energies)
         strong += energy > impulse_level * median ? 1 : 0;
-    frame.pulsed =
-        static_cast<double>(strong) > largest_impulse_share * static_cast<double>(length);
+    frame.pulsed = strong > largest_impulse_share * count;
     frame.held_down = strong > 0;
     if (frame.pulsed)
         frame.unclipped = frame.covariance;
 
     // Impulses from one direction would add up to an emitter if they were merely clipped.
-    const float blank_above = frame.pulsed ? HUGE_VALF : impulse_level * median;
-    d_gains = (d_energies * (1 / (clip_level * median))).max(1).inverse().sqrt();
-    for (unsigned t = 0; t < count; ++t)
-        d_gains(t) = d_energies(t) > blank_above ? 0 : d_gains(t);
-    for (int i = 0; i < d_n; ++i)
-        for (unsigned t = 0; t < count; ++t)
-            d_copy[i * length + t] *= d_gains(t);
+    kernels.limiting_gains(d_energies.data(), count, clip_level * median,
+                           frame.pulsed ? HUGE_VALF : impulse_level * median, d_gains.data());
 }
 
 } // namespace gr::subspace

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "common/scratch.h"
 #include "measured_window.h"
 
 namespace gr::subspace {
@@ -14,7 +15,7 @@ struct meter_memory {
     bool precise = false;   //!< whether to sum in double throughout
 };
 
-//! The mean and covariance of a frame, in one pass unless it holds impulses or a strong DC offset.
+//! The mean and covariance of a frame, in one pass unless it holds impulses.
 class frame_meter
 {
 public:
@@ -27,14 +28,16 @@ public:
     static bool fits_float(double power) { return power > 1e-14 && power < 1e14; }
 
 private:
-    double take_moments(const sample_window& samples, bool precise, measured_frame& frame) const;
-    sample_window copy_without_dc(const sample_window& samples, const Eigen::VectorXcf& dc);
-    void hold_down_impulses(std::size_t length, measured_frame& frame);
+    double take_moments(const sample_window& samples, const sample* dc, bool precise,
+                        measured_frame& frame) const;
+    sample_window weighted_copy(const sample_window& samples, const Eigen::VectorXcf& dc);
+    void hold_down_impulses(const sample_window& samples, const Eigen::VectorXcf& dc,
+                            measured_frame& frame);
 
     int d_n;
     Eigen::ArrayXf d_energies; //!< of the snapshots
     Eigen::ArrayXf d_gains;
-    std::vector<sample> d_copy;
+    scratch d_copy;
     std::vector<const sample*> d_copy_rows;
 };
 

@@ -19,21 +19,16 @@ inline floats repeat_pair(float even, float odd)
     return pairs;
 }
 
-inline double sum_lanes(floats values, int first = 0, int step = 1)
-{
-    float sum = 0;
-    for (int i = first; i < width; i += step)
-        sum += values[i];
-    return sum;
-}
-
 inline floats mean_pair(const float* samples, int count)
 {
-    floats sum = {};
-    for (int i = 0; i < 2 * count; i += width)
-        sum += load(samples + i);
-    return repeat_pair(static_cast<float>(sum_lanes(sum, 0, 2) / count),
-                       static_cast<float>(sum_lanes(sum, 1, 2) / count));
+    floats parts[4] = {}; // in flight together, to hide the adder's latency
+    for (int i = 0; i < 2 * count; i += 4 * width)
+        for (int k = 0; k < 4; ++k)
+            parts[k] += load(samples + i + k * width);
+    const floats sum = (parts[0] + parts[1]) + (parts[2] + parts[3]);
+    float totals[2 + width];
+    sum_lanes<float>({ sum * repeat_pair(1, 0), sum * repeat_pair(0, 1) }, totals);
+    return repeat_pair(totals[0], totals[1]) * (1.F / static_cast<float>(count));
 }
 
 link_sums correlate_link(const float* a, const float* b, int count)
@@ -52,12 +47,16 @@ link_sums correlate_link(const float* a, const float* b, int count)
                 other_power += y * y;
         }
     }
+    float totals[8 + width];
+    sum_lanes<float>({ real[0], real[1], real[2], imag[0] * signs, imag[1] * signs, imag[2] * signs,
+                       power, other_power },
+                     totals);
     double magnitude[3];
     for (int lag = 0; lag < 3; ++lag) {
-        const double re = sum_lanes(real[lag]), im = sum_lanes(imag[lag] * signs);
+        const double re = totals[lag], im = totals[3 + lag];
         magnitude[lag] = __builtin_sqrt(re * re + im * im);
     }
-    return { sum_lanes(power), sum_lanes(other_power), magnitude[1],
+    return { totals[6], totals[7], magnitude[1],
              magnitude[0] > magnitude[2] ? magnitude[0] : magnitude[2] };
 }
 
@@ -99,12 +98,57 @@ void filter(const float* in, std::size_t count, const float* taps, int tap_count
     }
 }
 
+void add_energies(const float* __restrict in, int count, const float* offset, float scale,
+                  float* __restrict energies)
+{
+    for (std::ptrdiff_t t = 0; t < count; ++t) {
+        const float re = (in[2 * t] - offset[0]) * scale, im = (in[2 * t + 1] - offset[1]) * scale;
+        energies[t] += re * re + im * im;
+    }
+}
+
+// Counting ranks is many times quicker than std::nth_element, whose every branch is a guess.
+float lower_median(const float* values, int count)
+{
+    floats best = floats{} - __builtin_inff();
+    for (int first = 0; first < count; first += width) {
+        const floats candidates = load(values + first);
+        decltype(best < best) below = {};
+        for (int i = 0; i < count; ++i)
+            below -= values[i] < candidates;
+        best = (2 * below < count) & (candidates > best) ? candidates : best;
+    }
+    float median = best[0];
+    for (int lane = 1; lane < width; ++lane)
+        median = best[lane] > median ? best[lane] : median;
+    return median;
+}
+
+void limiting_gains(const float* __restrict energies, int count, float limit, float blank_above,
+                    float* __restrict gains)
+{
+    for (int t = 0; t < count; ++t) {
+        const float gain = __builtin_sqrtf(limit / (energies[t] > limit ? energies[t] : limit));
+        gains[t] = gain * (energies[t] > blank_above ? 0.F : 1.F);
+    }
+}
+
+void weigh(const float* __restrict in, int count, const float* offset,
+           const float* __restrict gains, float* __restrict out)
+{
+    for (std::ptrdiff_t t = 0; t < count; ++t) {
+        out[2 * t] = (in[2 * t] - offset[0]) * gains[t];
+        out[2 * t + 1] = (in[2 * t + 1] - offset[1]) * gains[t];
+    }
+}
+
 } // namespace
 
 template <>
 const channel_kernels& kernels_built_for<channel_kernels, SUBSPACE_ISA>()
 {
-    static constexpr channel_kernels table = { correlate_link, filter };
+    static constexpr channel_kernels table = { correlate_link, filter,         add_energies,
+                                               lower_median,   limiting_gains, weigh };
     return table;
 }
 

@@ -15,12 +15,26 @@ struct link_sums {
 
 //! Loops over single channels. Complex samples are pairs of floats.
 struct channel_kernels {
-    //! `count` is a multiple of 8; reads one more sample of `b` at either end.
+    //! `count` is a multiple of 32; reads one more sample of `b` at either end.
     link_sums (*correlate_link)(const float* a, const float* b, int count);
 
     //! out[t] = scale * sum over k of taps[k] in[t + k spacing], with real taps and complex scale.
     void (*filter)(const float* in, std::size_t count, const float* taps, int tap_count,
                    int spacing, const float* scale, float* out);
+
+    //! energies[t] += |scale (in[t] - offset)|^2
+    void (*add_energies)(const float* in, int count, const float* offset, float scale,
+                         float* energies);
+
+    //! Of a multiple of 16 values.
+    float (*lower_median)(const float* values, int count);
+
+    //! The gains that bring energies down to `limit`, or to 0 if they exceed `blank_above`.
+    void (*limiting_gains)(const float* energies, int count, float limit, float blank_above,
+                           float* gains);
+
+    //! out[t] = gains[t] (in[t] - offset), with real gains.
+    void (*weigh)(const float* in, int count, const float* offset, const float* gains, float* out);
 };
 
 } // namespace gr::subspace::simd

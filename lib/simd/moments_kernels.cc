@@ -30,7 +30,7 @@ vec<Scalar> read(const float* from)
 }
 
 //! A stretch of every channel that is a whole number of vectors.
-template <class Scalar>
+template <class Scalar, bool Offset>
 struct block {
     const moments_job& job;
     const float* const* channels;
@@ -38,6 +38,12 @@ struct block {
     index end;
     vec<Scalar>* energy; //!< of each snapshot, over the channels so far
     double& fourth_moment;
+    const vec<Scalar>* dc; //!< of each channel, if there is an `Offset`
+
+    vec<Scalar> sample(const float* from, int channel) const
+    {
+        return Offset ? read<Scalar>(from) - dc[channel] : read<Scalar>(from);
+    }
 
     double* entry(index row, index column) const
     {
@@ -46,8 +52,8 @@ struct block {
 };
 
 //! The products among `Rows` channels, their sums, and their share of each snapshot's energy.
-template <class Scalar, int Rows>
-void diagonal_tile(const block<Scalar>& part, int first, bool fetch_ahead)
+template <class Scalar, int Rows, bool Offset>
+void diagonal_tile(const block<Scalar, Offset>& part, int first, bool fetch_ahead)
 {
     constexpr int products = Rows * Rows;
     const bool opens = first == 0;
@@ -65,7 +71,7 @@ void diagonal_tile(const block<Scalar>& part, int first, bool fetch_ahead)
         vec<Scalar> total = opens ? vec<Scalar>{} : *energy;
 #pragma GCC unroll 4
         for (int r = 0; r < Rows; ++r) {
-            x[r] = read<Scalar>(rows[r] + t);
+            x[r] = part.sample(rows[r] + t, first + r);
             __builtin_prefetch(rows[r] + t + ahead, 0, 2);
             sums[products + r] += x[r];
             total += x[r] * x[r];
@@ -114,8 +120,9 @@ void diagonal_tile(const block<Scalar>& part, int first, bool fetch_ahead)
     part.fourth_moment += totals[products + 2 * Rows];
 }
 
-template <class Scalar, int Rows, int Columns>
-void lower_tile(const block<Scalar>& part, int first_row, int first_column, const float* fetch)
+template <class Scalar, int Rows, int Columns, bool Offset>
+void lower_tile(const block<Scalar, Offset>& part, int first_row, int first_column,
+                const float* fetch)
 {
     const float* rows[Rows];
     const float* columns[Columns];
@@ -131,10 +138,10 @@ void lower_tile(const block<Scalar>& part, int first_row, int first_column, cons
         vec<Scalar> x[Rows];
 #pragma GCC unroll 4
         for (int r = 0; r < Rows; ++r)
-            x[r] = read<Scalar>(rows[r] + t);
+            x[r] = part.sample(rows[r] + t, first_row + r);
 #pragma GCC unroll 2
         for (int c = 0; c < Columns; ++c) {
-            const vec<Scalar> y = read<Scalar>(columns[c] + t);
+            const vec<Scalar> y = part.sample(columns[c] + t, first_column + c);
             const vec<Scalar> swapped = swap_pairs(y);
 #pragma GCC unroll 4
             for (int r = 0; r < Rows; ++r) {
@@ -155,8 +162,8 @@ void lower_tile(const block<Scalar>& part, int first_row, int first_column, cons
     }
 }
 
-template <class Scalar, int Rows = tallest_tile>
-void first_tile(const block<Scalar>& part, int rows, bool fetch_ahead)
+template <class Scalar, int Rows = tallest_tile, bool Offset>
+void first_tile(const block<Scalar, Offset>& part, int rows, bool fetch_ahead)
 {
     if (rows == Rows)
         diagonal_tile<Scalar, Rows>(part, 0, fetch_ahead);
@@ -164,8 +171,8 @@ void first_tile(const block<Scalar>& part, int rows, bool fetch_ahead)
         first_tile<Scalar, Rows - 1>(part, rows, fetch_ahead);
 }
 
-template <class Scalar>
-void add_block(const block<Scalar>& part)
+template <class Scalar, bool Offset>
+void add_block(const block<Scalar, Offset>& part)
 {
     // The next block is fetched meanwhile: one channel a tile if there are enough tiles.
     const int n = part.job.n;
@@ -210,8 +217,8 @@ void finish(const moments_job& job)
     }
 }
 
-template <class Scalar>
-double moments(const moments_job& job)
+template <class Scalar, bool Offset>
+double moments_of(const moments_job& job)
 {
     constexpr index step = lanes<Scalar>;
     const index n = job.n;
@@ -219,26 +226,40 @@ double moments(const moments_job& job)
     __builtin_memset(job.mean, 0, sizeof(double) * 2 * n);
     vec<Scalar> energy[most_steps];
     double fourth_moment = 0;
+    vec<Scalar> dc[Offset ? most_channels : 1];
+    for (index i = 0; Offset && i < n; ++i) {
+        const vec<Scalar> zero{};
+        dc[i] = alternating_signs<Scalar>() < 0 ? zero + Scalar{ job.dc[2 * i] }
+                                                : zero + Scalar{ job.dc[2 * i + 1] };
+    }
 
     const auto start = static_cast<index>(2 * job.offset);
     const auto floats = static_cast<index>(2 * job.length);
     const index whole_end = start + floats / step * step;
     for (index at = start; at < whole_end; at += most_steps * step) {
         const index end = at + most_steps * step < whole_end ? at + most_steps * step : whole_end;
-        add_block<Scalar>({ job, job.channels, at, end, energy, fourth_moment });
+        add_block<Scalar, Offset>({ job, job.channels, at, end, energy, fourth_moment, dc });
     }
     if (const index left = floats % step; left > 0) {
         float padded[most_channels][step];
         const float* rows[most_channels];
         for (index i = 0; i < n; ++i) {
             for (index k = 0; k < step; ++k)
-                padded[i][k] = k < left ? job.channels[i][whole_end + k] : 0;
+                padded[i][k] = k < left ? job.channels[i][whole_end + k]
+                               : Offset ? job.dc[2 * i + k % 2]
+                                        : 0;
             rows[i] = padded[i];
         }
-        add_block<Scalar>({ job, rows, 0, step, energy, fourth_moment });
+        add_block<Scalar, Offset>({ job, rows, 0, step, energy, fourth_moment, dc });
     }
     finish(job);
     return fourth_moment / static_cast<double>(job.length);
+}
+
+template <class Scalar>
+double moments(const moments_job& job)
+{
+    return job.dc != nullptr ? moments_of<Scalar, true>(job) : moments_of<Scalar, false>(job);
 }
 
 } // namespace

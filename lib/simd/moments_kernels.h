@@ -16,6 +16,8 @@ struct moments_job {
 
     double* mean;       //!< [n] complex
     double* covariance; //!< [n, n] complex, about that mean
+
+    const float* dc = nullptr; //!< [n] complex, if that is to be taken off the samples first
 };
 
 //! Both return the mean of |x|^4 over the snapshots x, which betrays impulses.

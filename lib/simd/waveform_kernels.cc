@@ -7,17 +7,19 @@ namespace gr::subspace::simd {
 namespace {
 
 template <int Lags>
-void correlate_tile(const float* a, const float* b, std::ptrdiff_t length, double* result)
+void correlate_tile(const float* a, std::ptrdiff_t apart, const float* b, std::ptrdiff_t length,
+                    double* result)
 {
     constexpr std::ptrdiff_t step = lanes<float>;
-    constexpr int ways = Lags == 1 ? 4 : 1; // sums in flight, to hide the multiplier's latency
+    constexpr int ways =
+        Lags < 3 ? 4 / Lags : 1; // sums in flight, to hide the multiplier's latency
     vec<float> parts[ways][2 * Lags] = {};
     const auto add = [&](std::ptrdiff_t at, vec<float>* to) {
         const vec<float> y = load(b + at);
         const vec<float> turned = swap_pairs(y);
 #pragma GCC unroll 5
         for (int k = 0; k < 2 * Lags; k += 2) {
-            const vec<float> x = load(a + at + k);
+            const vec<float> x = load(a + at + k * apart);
             to[k] += x * y;
             to[k + 1] += x * turned;
         }
@@ -44,19 +46,21 @@ void correlate_tile(const float* a, const float* b, std::ptrdiff_t length, doubl
         result[k] = totals[k];
         result[k + 1] = totals[k + 1];
         for (std::ptrdiff_t u = t; u < 2 * length; u += 2) {
-            result[k] += a[u + k] * b[u] + a[u + k + 1] * b[u + 1];
-            result[k + 1] += a[u + k + 1] * b[u] - a[u + k] * b[u + 1];
+            const float* const x = a + u + k * apart;
+            result[k] += x[0] * b[u] + x[1] * b[u + 1];
+            result[k + 1] += x[1] * b[u] - x[0] * b[u + 1];
         }
     }
 }
 
 template <int Lags = 5>
-void correlate(const float* a, const float* b, std::ptrdiff_t length, int lags, double* result)
+void correlate(const float* a, std::ptrdiff_t step, int count, const float* b,
+               std::ptrdiff_t length, double* result)
 {
-    for (; lags >= Lags; lags -= Lags, a += 2 * Lags, result += 2 * Lags)
-        correlate_tile<Lags>(a, b, length, result);
+    for (; count >= Lags; count -= Lags, a += 2 * Lags * step, result += 2 * Lags)
+        correlate_tile<Lags>(a, step, b, length, result);
     if constexpr (Lags > 1)
-        correlate<Lags - 2>(a, b, length, lags, result);
+        correlate<Lags - 1>(a, step, count, b, length, result);
 }
 
 template <class Vector>

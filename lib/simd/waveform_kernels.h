@@ -7,9 +7,10 @@ namespace gr::subspace::simd {
 
 //! On runs of `length` interleaved complex numbers, with any alignment.
 struct waveform_kernels {
-    //! result[k] is the sum of a[t + k] conj(b[t]), for k under `lags`.
-    void (*correlate)(const float* a, const float* b, std::ptrdiff_t length, int lags,
-                      double* result);
+    //! result[k] is the sum of a[t + k step] conj(b[t]), for k under `count`. The step may be a
+    //! lag, or that from one row of a matrix to the next.
+    void (*correlate)(const float* a, std::ptrdiff_t step, int count, const float* b,
+                      std::ptrdiff_t length, double* result);
 
     //! Adds `weight` B B^H to the lower triangle of `sum`, and perhaps to some entries above it.
     //! B is [n, columns]; both go by column.

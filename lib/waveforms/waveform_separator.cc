@@ -23,8 +23,8 @@ Eigen::Matrix<cdouble, 1, lag_count> lagged_means(const sample* a, const sample*
 {
     Eigen::Matrix<cdouble, 1, lag_count> sums;
     simd::kernels<simd::waveform_kernels>().correlate(
-        reinterpret_cast<const float*>(a + 1), reinterpret_cast<const float*>(b),
-        length - lag_count, lag_count, reinterpret_cast<double*>(sums.data()));
+        reinterpret_cast<const float*>(a + 1), 1, lag_count, reinterpret_cast<const float*>(b),
+        length - lag_count, reinterpret_cast<double*>(sums.data()));
     return sums / static_cast<double>(length - lag_count);
 }
 

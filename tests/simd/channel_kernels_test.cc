@@ -5,6 +5,8 @@
 
 #include <cppunit/extensions/HelperMacros.h>
 
+#include <algorithm>
+
 namespace gr::subspace::simd {
 
 class channel_kernels_test : public CppUnit::TestFixture
@@ -57,6 +59,38 @@ CPPUNIT_TEST_FIXTURE(channel_kernels_test, a_link_is_measured_about_its_means)
         CPPUNIT_ASSERT_DOUBLES_EQUAL(std::max(std::abs(products[0]), std::abs(products[2])),
                                      sums.one_off, 1e-4);
     }
+}
+
+CPPUNIT_TEST_FIXTURE(channel_kernels_test, strong_samples_are_limited_or_blanked)
+{
+    constexpr int count = 77;
+    const float offset[] = { 0.5F, -0.25F };
+    auto x = gaussian_values<float>(count, d_random);
+    for (const instruction_set set : runnable_sets()) {
+        const channel_kernels& table = kernels<channel_kernels>(set);
+        std::vector<float> energies(count), gains(count);
+        std::vector<std::complex<float>> out(count);
+        table.add_energies(reals(x), count, offset, 2, energies.data());
+        table.limiting_gains(energies.data(), count, 4, 16, gains.data());
+        table.weigh(reals(x), count, offset, gains.data(), reals(out));
+        for (int t = 0; t < count; ++t) {
+            const exact centred = exact(x[t]) - exact(0.5, -0.25);
+            const double size = std::abs(centred);
+            const exact expected = size > 2 ? 0 : centred / std::max(size, 1.0);
+            CPPUNIT_ASSERT_LESS(1e-6, std::abs(exact(out[t]) - expected));
+        }
+    }
+}
+
+CPPUNIT_TEST_FIXTURE(channel_kernels_test, the_lower_median)
+{
+    for (const instruction_set set : runnable_sets())
+        for (const int count : { 16, 64 }) {
+            auto x = gaussian_values<float>(count / 2, d_random);
+            const float median = kernels<channel_kernels>(set).lower_median(reals(x), count);
+            std::sort(reals(x), reals(x) + count);
+            CPPUNIT_ASSERT_EQUAL(reals(x)[count / 2 - 1], median);
+        }
 }
 
 CPPUNIT_TEST_FIXTURE(channel_kernels_test, big_endian_integers_are_dealt_to_their_channels)

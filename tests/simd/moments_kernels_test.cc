@@ -16,6 +16,11 @@ protected:
         for (int i = 0; i < n; ++i)
             channels.push_back(
                 reals(x.emplace_back(gaussian_values<float>(offset + length, random))));
+        auto dc = gaussian_values<float>(n, random);
+        const bool with_dc = random() % 2 == 0;
+        const auto value = [&](int i, std::size_t t) {
+            return exact(x[i][t]) - (with_dc ? exact(dc[i]) : 0);
+        };
 
         const auto count = static_cast<double>(length);
         std::vector<exact> mean(n);
@@ -24,15 +29,15 @@ protected:
         for (std::size_t t = offset; t < offset + length; ++t) {
             double energy = 0;
             for (int i = 0; i < n; ++i) {
-                mean[i] += exact(x[i][t]) / count;
-                energy += std::norm(exact(x[i][t]));
+                mean[i] += value(i, t) / count;
+                energy += std::norm(value(i, t));
             }
             fourth += energy * energy / count;
         }
         for (std::size_t t = offset; t < offset + length; ++t)
             for (int k = 0; k < n * n; ++k)
-                covariance[k] += (exact(x[k % n][t]) - mean[k % n]) *
-                                 std::conj(exact(x[k / n][t]) - mean[k / n]) / count;
+                covariance[k] += (value(k % n, t) - mean[k % n]) *
+                                 std::conj(value(k / n, t) - mean[k / n]) / count;
 
         for (const instruction_set set : runnable_sets()) {
             const auto& table = kernels<moments_kernels>(set);
@@ -43,7 +48,8 @@ protected:
                 std::vector<exact> got_mean(n);
                 std::vector<exact> got(n * n);
                 const double got_fourth =
-                    kernel({ channels.data(), offset, length, n, reals(got_mean), reals(got) });
+                    kernel({ channels.data(), offset, length, n, reals(got_mean), reals(got),
+                             with_dc ? reals(dc) : nullptr });
                 CPPUNIT_ASSERT_DOUBLES_EQUAL(1, got_fourth / fourth, tolerance);
                 for (int i = 0; i < n; ++i)
                     CPPUNIT_ASSERT_LESS(tolerance, std::abs(got_mean[i] - mean[i]));

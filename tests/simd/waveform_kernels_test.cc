@@ -17,14 +17,15 @@ CPPUNIT_TEST_FIXTURE(waveform_kernels_test, correlate_at_odd_sizes_and_alignment
     for (const instruction_set set : runnable_sets()) {
         const auto& table = kernels<waveform_kernels>(set);
         for (const int length : { 1, 7, 32, 33, 101, 1000 }) {
-            constexpr int lags = 9;
-            auto a = gaussian_values<float>(length + lags, random);
+            const int lags = 5 + length % 9;
+            const int step = 1 + length % 4;
+            auto a = gaussian_values<float>(length + lags * step, random);
             auto b = gaussian_values<float>(length + 3, random);
             std::vector<exact> product(lags);
-            table.correlate(reals(a) + 2, reals(b) + 6, length, lags, reals(product));
+            table.correlate(reals(a) + 2, step, lags, reals(b) + 6, length, reals(product));
             for (int t = 0; t < length; ++t)
                 for (int k = 0; k < lags; ++k)
-                    product[k] -= exact(a[t + 1 + k]) * std::conj(exact(b[t + 3]));
+                    product[k] -= exact(a[t + 1 + k * step]) * std::conj(exact(b[t + 3]));
             for (const exact error : product)
                 CPPUNIT_ASSERT_LESS(1e-6 * length, std::abs(error));
         }
