@@ -11,9 +11,10 @@ namespace {
 
 constexpr double weakest_sure_share = 0.5; // of the strongest beam
 constexpr int most_parents = 8;
-constexpr int copy_reach = 6;
+constexpr int copy_reach = 9; // a close echo's six samples, and the skirts of a fraction
+constexpr int ripple_reach = 3;
 constexpr int image_reach = 1;
-constexpr double image_ridge = 60;         // so that only images 20 dB down are predicted in full
+constexpr double faint_ridge = 60;         // so that only copies 20 dB down are predicted in full
 constexpr double weakest_image_ratio = 10; // a real-valued signal is its own image
 
 cmatrix within(const cmatrix& directions, const cmatrix& matrix)
@@ -21,7 +22,14 @@ cmatrix within(const cmatrix& directions, const cmatrix& matrix)
     return product(directions.adjoint(), product(matrix, directions));
 }
 
-//! An orthonormal basis with the ghosts last, the strongest of them first.
+cmatrix orthonormal(cmatrix columns)
+{
+    for (int k = 0; k < columns.cols(); ++k)
+        orthonormalise(columns, k);
+    return columns;
+}
+
+//! A basis with the ghosts last, the strongest of them first.
 struct sorted_directions {
     cmatrix basis;
     Eigen::Index ghosts = 0;
@@ -61,24 +69,64 @@ public:
             // A ridge as strong as the candidate keeps its own leakage into a parent from
             // predicting it. Which direction is the candidate shows only after a first try.
             cmatrix predicted;
-            hermitian_eigen left;
+            sorted_directions own;
             double ridge = total.diagonal().real().maxCoeff();
             for (int attempt = 0; attempt < 2; ++attempt) {
                 predicted =
-                    copies.explained(rest, ridge) + images.explained(rest, image_ridge * ridge);
-                left.compute(total - (1 + unpredictable_share) * predicted);
-                ridge = within(left.vectors().col(0), total)(0, 0).real();
+                    copies.explained(rest, ridge) + images.explained(rest, faint_ridge * ridge);
+                own = least_predicted(total, predicted);
+                make_unit(own.basis.col(0));
+                ridge = within(own.basis.col(0), total)(0, 0).real();
             }
-            if (left.values()(0) < d_threshold * d_noise) {
+            if (own.emitters() == 0) {
                 set_ghosts_last(rest, total, predicted, sorted);
                 break;
             }
-            sorted.basis.rightCols(rest.cols()) = rest * left.vectors();
+            sorted.basis.col(kept) = rest * own.basis.col(0);
+            sorted.basis.rightCols(rest.cols() - 1) =
+                rest * orthonormal(own.basis.rightCols(rest.cols() - 1));
         }
-        return sorted;
+        return { orthonormal(sorted.basis), sorted.ghosts };
+    }
+
+    //! Takes out what the first `parents` predict of the other beams, by filters of little gain.
+    sorted_directions sort_faint(Eigen::Index parents) const
+    {
+        const Eigen::Index count = d_beams.rows();
+        sorted_directions sorted{ cmatrix::Identity(count, count) };
+        lag_regression copies(d_beams, ripple_reach);
+        lag_regression images(d_beams, image_reach);
+        for (Eigen::Index j = 0; j < std::min<Eigen::Index>(parents, most_parents); ++j) {
+            copies.add_predictor(d_beams.row(j));
+            images.add_predictor(d_beams.row(j).conjugate());
+        }
+        const cmatrix faint = sorted.basis.rightCols(count - parents);
+        const cmatrix total = within(faint, d_covariance);
+        const double ridge = faint_ridge * total(0, 0).real();
+        const cmatrix predicted = copies.explained(faint, ridge) + images.explained(faint, ridge);
+        const sorted_directions own = least_predicted(total, predicted);
+        sorted.basis.rightCols(faint.cols()) = faint * own.basis;
+        if (const cmatrix rest = orthonormal(own.basis.rightCols(own.ghosts)); own.ghosts > 0)
+            set_ghosts_last(product(faint, rest), within(rest, total), within(rest, predicted),
+                            sorted);
+        return { orthonormal(sorted.basis), sorted.ghosts };
     }
 
 private:
+    //! Sorts directions w by w^H total w / w^H (predicted + noise) w, which is over 1 for an
+    //! emitter. The best ratio nulls a strong echo, of which more may be unpredicted than a weak
+    //! emitter has.
+    sorted_directions least_predicted(const cmatrix& total, const cmatrix& predicted) const
+    {
+        cmatrix factor = (1 + unpredictable_share) * predicted;
+        factor.diagonal().array() += d_threshold * d_noise;
+        if (!cholesky(factor))
+            return { cmatrix::Identity(total.rows(), total.rows()) };
+        const cmatrix root = inverse_root(factor);
+        const hermitian_eigen ratios(within(root, total));
+        return { product(root, ratios.vectors()), (ratios.values().array() < 1).count() };
+    }
+
     //! What is weak but not predicted stays: the frames decide on it.
     void set_ghosts_last(const cmatrix& rest, const cmatrix& total, const cmatrix& predicted,
                          sorted_directions& sorted) const
@@ -125,6 +173,27 @@ Eigen::RowVectorXcf unpredicted_part(const sample_matrix& beams)
     for (Eigen::Index j = 0; j < std::min<Eigen::Index>(beams.rows() - 1, most_parents); ++j)
         regression.add_predictor(beams.row(j));
     return regression.residual(power_of(last.row(0)));
+}
+
+double thermal_share(const sample_matrix& beams, const rvector& powers, const waveform& quiet)
+{
+    const sample_matrix target = quiet;
+    lag_regression copies(target, ripple_reach);
+    for (Eigen::Index j = 0;
+         j < std::min<Eigen::Index>(beams.rows(), most_parents) && powers(j) > faint_ridge; ++j)
+        copies.add_predictor(beams.row(j));
+    const double power = power_of(quiet);
+    return 1 - copies.explained(cmatrix::Ones(1, 1), faint_ridge * power)(0, 0).real() / power;
+}
+
+cmatrix find_faint_copies(const sample_matrix& beams, const rvector& powers, double noise,
+                          double threshold)
+{
+    const Eigen::Index parents = (faint_copy_ratio * powers.array() > powers(0)).count();
+    if (parents == beams.rows())
+        return cmatrix(beams.rows(), 0);
+    const sorted_directions sorted = ghost_search(beams, noise, threshold).sort_faint(parents);
+    return sorted.basis.rightCols(sorted.ghosts);
 }
 
 copy_set find_copies(const sample_matrix& beams, const waveform& noise, double threshold,

@@ -4,6 +4,7 @@
 #include "array/fourier.h"
 #include "common/dense.h"
 #include "common/hermitian_eigen.h"
+#include "independent_waveforms.h"
 #include "lag_regression.h"
 
 #include <volk/volk.h>
@@ -156,11 +157,16 @@ private:
                      weights.lazyProduct(echo), lag, colour))
             return false;
 
+        // A filter also turns the sum of two emitters on different frequencies into their
+        // difference.
+        cmatrix pair(parent.size(), 2);
+        pair << parent, echo;
+        if (!holds_an_echo(mix_rows(product(weights, pair).adjoint(), d_beams), lag))
+            return false;
+
         // A faint close copy is nearly the parent's slope, so any mixture of the two fits, and
         // both responses are then nearly the parent's.
         const cmatrix responses = product(d_colourer, d_kept);
-        cmatrix pair(parent.size(), 2);
-        pair << parent, echo;
         const cmatrix both = product(responses, pair);
         const hermitian_eigen powers(product(both.adjoint(), both));
         const bool alike = both.col(1).squaredNorm() > 0.2 * both.col(0).squaredNorm();

@@ -84,6 +84,8 @@ ghost_set find_ghosts(const window_waveforms& samples, const cmatrix& weights,
     const excerpt pieces(samples.window, samples.typical);
     remaining_beams beams(pieces, weights, powers);
     const double noise = power_of(quiet);
+    const double threshold =
+        floor.threshold * (floor.unsure ? thermal_share(beams.rows(), powers, quiet) : 1);
 
     cmatrix echoes(powers.size(), 0);
     cmatrix others(powers.size(), 0);
@@ -101,7 +103,12 @@ ghost_set find_ghosts(const window_waveforms& samples, const cmatrix& weights,
         append_columns(others, product(beams.mixtures(), directions));
         beams.null(directions);
     };
-    const echo_set late = search_stretch(samples, weights, beams.rows(), noise);
+    // These go first, since one dimension may hold several emitters' and so tie them together.
+    take_others(find_faint_copies(beams.rows(), powers, noise, threshold));
+    const echo_set late =
+        beams.has_pairs() ? search_stretch(samples, product(beams.mixtures().adjoint(), weights),
+                                           beams.rows(), noise)
+                          : echo_set(1);
     take_echoes(late);
 
     if (beams.has_pairs()) {
@@ -122,7 +129,7 @@ ghost_set find_ghosts(const window_waveforms& samples, const cmatrix& weights,
     const bool has_memory = late.has_memory && !evenly_filled;
     // A filter cannot take apart a beam in which an echo is as strong as its parent.
     for (int round = 0; round < 2 && beams.has_pairs(); ++round) {
-        copy_set copies = find_copies(beams.rows(), quiet, floor.threshold, has_memory);
+        copy_set copies = find_copies(beams.rows(), quiet, threshold, has_memory);
         if (floor.unsure && !copies.settled && copies.directions.cols() == 0) // by about 3 dB
             copies = find_copies(beams.rows(), quiet, 2 * floor.threshold, has_memory);
         take_others(copies.directions);

@@ -12,4 +12,7 @@ namespace gr::subspace {
 //! once.
 int count_independent_waveforms(const sample_matrix& beams, const waveform& noise);
 
+//! Whether two beams stay as correlated as an echo of about this lag would leave them.
+bool holds_an_echo(const sample_matrix& pair, int lag);
+
 } // namespace gr::subspace

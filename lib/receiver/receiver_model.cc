@@ -320,7 +320,7 @@ private:
 
     //! A lone emitter's fading may fill any number of dimensions. And what prediction leaves of a
     //! faint ghost is as weak as the noise, which confirms the floor. Strong echoes beside it can
-    //! hide an emitter, and among several emitters only what is 27 dB down is surely a ghost.
+    //! hide an emitter, and among several emitters only what is far down is surely a ghost.
     bool ghosts_account_for_the_rest() const
     {
         if (d_model.ghosts.cols() == 0)
@@ -332,9 +332,10 @@ private:
                                             .colwise()
                                             .squaredNorm()
                                             .maxCoeff();
-        const bool faint = strongest < std::min(faint_ghost, first / (lone ? 4 : 500)) ||
-                           (lone && 20 * strongest < first &&
-                            d_values(d_model.dimensions - 1) < faint_ghost * d_floor);
+        const bool faint =
+            strongest < std::min(faint_ghost, first / (lone ? 4 : faint_copy_ratio)) ||
+            (lone && 20 * strongest < first &&
+             d_values(d_model.dimensions - 1) < faint_ghost * d_floor);
         return (lone && d_fades) || (d_model.hidden <= 1 && faint);
     }
 
