@@ -9,6 +9,7 @@ constexpr int shortest_node_step = 16;
 constexpr int settling_steps = 3;
 constexpr double least_fading_gain = 1.02; // scatter 15 dB under the direct path gives this
 constexpr double least_coherence = 0.6;    // at 0 dB an antenna, a fixed beam's fades included
+constexpr double strongest_own = 10; // times the source's power; a stronger beam is a jammer's
 constexpr double pure_coherence = 0.9;
 constexpr double least_crowded_coherence = 0.2; // the window's nulls can bring much noise
 constexpr double largest_jolt =
@@ -44,6 +45,9 @@ bool follow_fading(const held_samples& samples, const cvector& signature, bool c
         turn_to_strongest(samples, 0, samples.count, fixed, heard);
     }
     const double fixed_power = inner(heard.data(), heard.data(), samples.count).real();
+    const double own_power = inner(out, out, samples.count).real() * signature.squaredNorm();
+    if (crowded && fixed_power > strongest_own * own_power)
+        return false;
 
     // Each beam is judged on samples that it has not seen, so that noise wins nothing.
     double power = 0, coherent = 0, jolt = 0;

@@ -43,6 +43,13 @@ void tracker::match(const std::vector<resolved_emitter*>& emitters, const manifo
     for (const resolved_emitter* emitter : emitters)
         for (const track& known : d_tracks) {
             double alike = likeness(known.signature, emitter->signature);
+            // A signature is in doubt along what its weights null, so each is heard through the
+            // other's. With w ~ Q^-1 v, that is their likeness once whitened by Q.
+            if (known.absent == 0) {
+                const double whitened = std::abs(known.weights.dot(emitter->signature) *
+                                                 emitter->weights.dot(known.signature));
+                alike = std::max(alike, 0.85 * std::min(whitened, 1 / whitened));
+            }
             if (known.direction && emitter->has_bearing() && !known.interferer) {
                 const double beams =
                     array->beams_between(*known.direction, emitter->way.direction());
@@ -124,13 +131,15 @@ tracker::update(const std::vector<resolved_emitter*>& emitters, const manifold* 
             d_next_id += d_id_step;
         }
         track& known = d_tracks[d_track_of[j]];
-        const cdouble overlap = emitter.signature.dot(known.signature);
+        const cdouble overlap =
+            (known.weights.size() > 0 ? emitter.weights : emitter.signature).dot(known.signature);
         const cdouble turn = std::norm(overlap) > 0 ? overlap / std::sqrt(std::norm(overlap)) : 1;
         emitter.signature *= turn;
         emitter.weights *= turn;
         emitter.interferer = known.interferer =
             emitter.interferer || (known.interferer && emitter.way.is_diffuse());
         known.signature = emitter.signature;
+        known.weights = emitter.weights;
         known.loudest = loudest_path(emitter);
         known.steady = emitter.fades ? 0 : std::min(known.steady + 1, fading_memory);
         if (emitter.fades || known.steady == fading_memory)

@@ -33,6 +33,7 @@ private:
     struct track {
         cvector signature;
         identity known_as;
+        cvector weights{};
         std::optional<unit_vector> direction = std::nullopt;
         calibration_evidence calibration{};
         bool interferer = false;
