@@ -5,6 +5,8 @@
 
 namespace gr::subspace {
 
+constexpr double same_column = 0.8; //!< the least overlap of two columns of one emitter
+
 // As much error lies inside the subspace as outside it, where it would swamp the weak dimensions:
 // those shrink.
 double mixing::locate(matrix_in signature, cvector& column)
@@ -53,6 +55,15 @@ void mixing::start(const noise_model& model, bool with_waveforms)
     for (; j < model.trained_rank; ++j) {
         d_errors(j) = locate(model.trained.col(j), d_column) / std::max(1.0, d_elements - rank());
         is_new(j, 0);
+        // The waveforms know where it points now, and the training only where it did on average.
+        for (int k = 0; with_waveforms && k < model.heard.separated_count; ++k) {
+            locate(model.heard.separated.col(k), d_column);
+            if (std::norm(d_column.dot(d_columns.col(j))) > same_column) {
+                is_new(j, 0);
+                d_doubts(j) = model.heard.separation_doubts(k);
+                d_errors(j) = std::numeric_limits<double>::infinity();
+            }
+        }
     }
     for (int k = 0; with_waveforms && k < model.heard.separated_count && j < rank(); ++k) {
         const auto signature = model.heard.separated.col(k);
@@ -69,7 +80,6 @@ void mixing::start(const noise_model& model, bool with_waveforms)
 
 bool mixing::adopt(int j, matrix_in column)
 {
-    constexpr double same_column = 0.8;
     for (int k = 0; k < j; ++k)
         if (std::norm(d_columns.col(k).dot(column.col(0))) > 1 - same_column)
             return false;

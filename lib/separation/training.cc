@@ -27,7 +27,8 @@ trained_interference::trained_interference(const training_data& training)
 }
 
 trained_interference::trained_interference(const noise_model& model)
-    : noise_power(model.noise_power), snapshots(model.heard.snapshots)
+    : covariance(model.heard.covariance), noise_power(model.noise_power),
+      snapshots(model.heard.snapshots)
 {
     if (model.rank == 0)
         return;
@@ -40,6 +41,8 @@ trained_interference::trained_interference(const noise_model& model)
 
 void noise_estimator::complete(noise_model& model, const trained_interference& interference)
 {
+    if (uncover(interference, model))
+        return;
     d_splitter.split(model, model.sensed.count);
     recognise(interference, model);
 
@@ -56,59 +59,141 @@ void noise_estimator::complete(noise_model& model, const trained_interference& i
     }
 }
 
+// While the interference stays as it was trained, the window's covariance is c R_t plus the wanted
+// sources'. Its eigenvalues against R_t are then c, but for a larger one for each source.
+noise_estimator::news noise_estimator::compare(const trained_interference& interference,
+                                               const frame_statistics& heard)
+{
+    constexpr double steady = 1.3; // what a steady jammer's power changes by, beyond sampling
+    const int live = live_channels(heard);
+    d_gram = d_live.asDiagonal() * interference.covariance * d_live.asDiagonal();
+    d_gram.diagonal().array() += 1 - d_live.array();
+    if (!cholesky(d_gram))
+        return {};
+    d_work = d_live.asDiagonal() * inverse_root(d_gram);
+    d_eigen.compute(product(d_work.adjoint(), product(heard.covariance, d_work)));
+
+    const cvector loudest = d_live.asDiagonal() * interference.basis.col(0);
+    const double scale = loudest.dot(heard.covariance.lazyProduct(loudest)).real() /
+                         loudest.dot(interference.covariance.lazyProduct(loudest)).real();
+    const double margin =
+        steady * noise_edge(live, 1 / (1 / heard.snapshots + 1 / interference.snapshots));
+    const auto rises = d_eigen.values().head(live).array() / scale;
+    return { margin * rises(live - 1) > 1 ? static_cast<int>((rises > margin).count()) : 0, scale };
+}
+
+// A jammer's echoes and ghosts can fill the array, and a window alone then mistakes a wanted source
+// for one of them. So c R_t becomes the noise, but for the dimensions that stay in the count.
+bool noise_estimator::uncover(const trained_interference& interference, noise_model& model)
+{
+    frame_statistics& heard = model.heard;
+    const auto learnt = static_cast<int>(interference.basis.cols());
+    if (learnt == 0 || model.sensed.count < 1 || !(heard.snapshots >= 2) ||
+        (heard.ghost_count == 0 && !model.sensed.full))
+        return false;
+    d_live = (heard.noise.diagonal().real().array() > 0).cast<double>();
+    const auto [sources, scale] = compare(interference, heard);
+    const int jammers = std::max(model.sensed.count - sources, 1);
+    // More than were counted may be a source's own ghosts, which only the window knows.
+    if (sources == 0 || sources > std::max(model.sensed.count - 1, 1) || jammers > learnt)
+        return false;
+
+    d_work = d_live.asDiagonal() * interference.basis.leftCols(jammers) *
+             (scale * interference.powers.head(jammers)).cwiseSqrt().asDiagonal();
+    heard.noise = scale * d_live.asDiagonal() * interference.covariance * d_live.asDiagonal();
+    add_product(heard.noise, d_work, d_work, operand::adjoint, -1);
+    heard.ghost_count = learnt - jammers; // keeps them out of the thermal power
+    d_splitter.split(model, model.sensed.count = jammers + sources);
+    heard.ghost_count = heard.echo_count = 0;
+    if (sources == 1)
+        heard.separated_count = 0; // they were separated among the wrong ghosts
+    model.trained_rank = std::min(jammers, model.rank);
+    model.trained.leftCols(jammers) = d_work / std::sqrt(model.noise_power);
+    return true;
+}
+
+// Of the trained dimensions, the fewest that explain as much. The others hold how the interference
+// wandered, as a sweep does, and could be mixed in to match the subspace by chance.
 void noise_estimator::recognise(const trained_interference& interference, noise_model& model)
 {
-    const Eigen::Index learnt = interference.basis.cols();
-    const int rank = model.rank;
-    if (learnt == 0 || rank == 0)
+    const auto learnt = static_cast<int>(interference.basis.cols());
+    if (learnt == 0 || model.rank == 0)
         return;
-
-    // The principal vectors of the trained span with respect to the signal subspace.
-    const auto snr = model.snr.head(rank);
-    d_inside = model.filters.leftCols(rank).adjoint().lazyProduct(interference.basis);
-    d_work = snr.cwiseSqrt().cwiseInverse().asDiagonal() * d_inside;
+    d_work = model.snr.head(model.rank).cwiseSqrt().cwiseInverse().asDiagonal() *
+             model.filters.leftCols(model.rank).adjoint();
+    d_columns = d_work.lazyProduct(interference.basis);
+    d_ghosts = d_work.lazyProduct(model.heard.ghosts.leftCols(model.heard.ghost_count));
     d_outside = interference.basis;
-    add_product(d_outside, model.signal.leftCols(rank), d_work, operand::plain, -1);
-    d_gram = d_outside.adjoint().lazyProduct(d_outside);
-    d_match_eigen.compute(d_gram);
-    d_inside = snr.cwiseSqrt().asDiagonal() * d_inside;
+    add_product(d_outside, model.signal.leftCols(model.rank), d_columns, operand::plain, -1);
 
-    const auto spare = static_cast<double>(model.signal.rows() - rank);
-    d_present.resize(learnt, learnt);
-    d_columns.resize(rank, rank);
-    int present = 0;
-    for (Eigen::Index i = learnt - 1; i >= 0 && present < rank; --i) {
-        const auto mix = d_match_eigen.vectors().col(i);
-        const double then = 1 / mix.cwiseAbs2().dot(interference.powers.cwiseInverse());
-        const double now = d_inside.lazyProduct(mix).squaredNorm();
+    for (int used = 1; used <= learnt && model.trained_rank < model.rank; ++used)
+        explain(interference, used, model);
+}
+
+// Leaves in d_mixes the principal vectors of the first `used` trained dimensions that lie in the
+// signal subspace. They are scaled so that their columns of T, in d_matched, are orthonormal.
+int noise_estimator::match(const trained_interference& interference, int used,
+                           const noise_model& model)
+{
+    d_gram = d_outside.leftCols(used).adjoint().lazyProduct(d_outside.leftCols(used));
+    d_eigen.compute(d_gram);
+    const auto spare = static_cast<double>(model.signal.rows() - model.rank);
+    // Any signature lies near a mixture of nearly all dimensions.
+    const bool telling = used == 1 || used + 1 < model.signal.rows();
+    d_mixes.resize(used, model.rank);
+    d_matched.resize(model.rank, model.rank);
+    int matched = 0;
+    for (int i = used - 1; i >= 0 && matched < model.rank; --i) {
+        auto mix = d_mixes.col(matched) = d_eigen.vectors().col(i);
+        auto column = d_matched.col(matched) = d_columns.leftCols(used).lazyProduct(mix);
+        const double then = 1 / mix.cwiseAbs2().dot(interference.powers.head(used).cwiseInverse());
+        const double now = column.cwiseAbs2().dot(model.snr.head(model.rank).cwiseAbs2());
         const double sampling = 4 * spare *
                                 (interference.noise_power / (then * interference.snapshots) +
                                  1 / (now * model.heard.snapshots));
         // A wanted source may lie near a jammer that has stopped, but it is far weaker.
-        const double drift = now * model.noise_power > 0.01 * then ? largest_drift : 0;
-        if (!(d_match_eigen.values()(i) < std::min(0.3, sampling + drift)))
+        const double drift = telling && now * model.noise_power > 0.01 * then ? largest_drift : 0;
+        if (!(d_eigen.values()(i) < std::min(0.3, sampling + drift)))
             continue;
-        // One may also lie among the dimensions of a jammer's echoes. So the training, through the
-        // beam G diag(snr)^-1/2 t that gives this waveform at unit power, must give about that too.
-        d_columns.col(present) = d_work.lazyProduct(mix);
-        orthonormalise(d_columns, present);
-        const double share = d_work.adjoint()
-                                 .lazyProduct(d_columns.col(present))
-                                 .cwiseAbs2()
-                                 .dot(interference.powers);
-        if (largest_rise * share > model.noise_power)
-            d_present.col(present++) = mix;
+        for (int k = 0; k < matched; ++k) {
+            const cdouble part = d_matched.col(k).dot(column);
+            column -= part * d_matched.col(k);
+            mix -= part * d_mixes.col(k);
+        }
+        mix /= column.norm();
+        column.normalize();
+        ++matched;
     }
-    if (present == 0)
+    return matched;
+}
+
+// A wanted source may lie among the dimensions of a jammer's echoes, and so match too. But the beam
+// G diag(snr)^-1/2 t gives a waveform at unit power, and for interference it must give about that
+// of the training too, beyond the ghosts that the window counts as noise.
+void noise_estimator::explain(const trained_interference& interference, int used,
+                              noise_model& model)
+{
+    const int matched = match(interference, used, model);
+    if (matched <= model.trained_rank)
+        return;
+    const auto columns = d_matched.leftCols(matched);
+    d_work = columns.adjoint().lazyProduct(d_columns);
+    d_gram = (d_work * interference.powers.asDiagonal()).lazyProduct(d_work.adjoint());
+    d_work = columns.adjoint().lazyProduct(d_ghosts);
+    d_gram -= d_work.lazyProduct(d_work.adjoint());
+    d_eigen.compute(d_gram);
+    const auto present =
+        static_cast<int>((largest_rise * d_eigen.values().array() > model.noise_power).count());
+    if (present <= model.trained_rank)
         return;
 
-    d_work = d_inside.lazyProduct(d_present.leftCols(present));
-    d_gram = d_work.adjoint().lazyProduct(d_work);
-    d_power_eigen.compute(d_gram);
-    d_work = d_present.leftCols(present).lazyProduct(d_power_eigen.vectors());
-    for (int j = 0; j < present; ++j)
-        d_work.col(j) *= std::sqrt(std::max(d_power_eigen.values()(j), 1e-12));
-    set_product(model.trained.leftCols(present), interference.basis, d_work);
+    // The strongest first, as the window has them.
+    d_work = columns.lazyProduct(d_eigen.vectors().leftCols(present));
+    d_present = d_mixes.leftCols(matched).lazyProduct(d_eigen.vectors().leftCols(present));
+    d_gram = (d_work.adjoint() * model.snr.head(model.rank).asDiagonal()).lazyProduct(d_work);
+    d_eigen.compute(d_gram);
+    d_work = d_present.lazyProduct(d_eigen.vectors());
+    set_product(model.trained.leftCols(present), interference.basis.leftCols(used), d_work);
     model.trained_rank = present;
 }
 

@@ -9,8 +9,9 @@ namespace gr::subspace {
 
 //! Interference as training showed it.
 struct trained_interference {
-    cmatrix basis;  //!< orthonormal columns
-    rvector powers; //!< along them, over the whole array, in the samples' own unit
+    cmatrix basis;      //!< orthonormal columns
+    rvector powers;     //!< along them, over the whole array, in the samples' own unit
+    cmatrix covariance; //!< all of it, with the noise
     double noise_power = 0;
     double snapshots = 0;
 
@@ -31,11 +32,24 @@ public:
     void complete(noise_model& model, const trained_interference& interference = {});
 
 private:
+    //! What a window holds beyond its training: none unless the interference is unchanged.
+    struct news {
+        int sources = 0;
+        double scale = 1; //!< of the interference and noise
+    };
+
+    news compare(const trained_interference& interference, const frame_statistics& heard);
+    bool uncover(const trained_interference& interference, noise_model& model);
     void recognise(const trained_interference& interference, noise_model& model);
+    int match(const trained_interference& interference, int used, const noise_model& model);
+    void explain(const trained_interference& interference, int used, noise_model& model);
 
     subspace_splitter d_splitter;
-    hermitian_eigen d_match_eigen, d_power_eigen;
-    cmatrix d_work, d_inside, d_outside, d_gram, d_present, d_columns;
+    hermitian_eigen d_eigen;
+    cmatrix d_columns, d_outside; //!< the trained basis is H d_columns + d_outside
+    cmatrix d_ghosts;             //!< like `d_columns`
+    rvector d_live;
+    cmatrix d_mixes, d_matched, d_present, d_gram, d_work;
 };
 
 } // namespace gr::subspace
