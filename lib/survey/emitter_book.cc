@@ -1,150 +1,191 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "emitter_book.h"
 
-#include "description.h"
-
 #include <algorithm>
 
 namespace gr::subspace::tiles {
 namespace {
 
-constexpr std::size_t most_sightings = 32;
+constexpr std::size_t most_sightings = 64;
 
-double place_of(const transmission& heard)
+//! A trusted one is clearer than any that is not, and then the one with more energy.
+std::pair<bool, double> clarity(const transmission& heard)
 {
-    return std::isnan(heard.frequency_hz) ? heard.offset_hz : heard.frequency_hz;
+    return { heard.untrusted == distrust::none,
+             heard.snr_db + 10 * std::log10(heard.bandwidth_hz * heard.duration_s()) };
 }
 
-double power_db(const transmission& heard)
+void add_to(emitter_summary& all, const emitter_summary& more)
 {
-    return heard.snr_db + 10 * std::log10(heard.bandwidth_hz);
+    if (more.transmissions == 0)
+        return;
+    if (all.transmissions == 0) {
+        all = more;
+        return;
+    }
+    if (clarity(more.clearest) > clarity(all.clearest))
+        all.clearest = more.clearest;
+    all.transmissions += more.transmissions;
+    all.first_sample = std::min(all.first_sample, more.first_sample);
+    all.end_sample = std::max(all.end_sample, more.end_sample);
+    all.samples_on += more.samples_on;
+    all.lowest_hz = std::min(all.lowest_hz, more.lowest_hz);
+    all.highest_hz = std::max(all.highest_hz, more.highest_hz);
+}
+
+emitter_summary summary_of(const transmission& heard, double place_hz)
+{
+    emitter_summary one(0);
+    one.clearest = heard;
+    one.transmissions = 1;
+    one.first_sample = heard.sample_start;
+    one.end_sample = heard.sample_start + heard.sample_count;
+    one.samples_on = heard.sample_count;
+    one.lowest_hz = one.highest_hz = place_hz;
+    return one;
+}
+
+//! Whether most of one emitter's sightings would fit the other.
+bool is_part_of(const std::vector<sighting>& part, const std::vector<sighting>& whole)
+{
+    const auto fits = [&](const sighting& each) { return resemblance_to(whole, each).fits(); };
+    return 2 * std::count_if(part.begin(), part.end(), fits) > std::ptrdiff_t(part.size());
 }
 
 } // namespace
 
-// The distance of the signatures over what it may be, so 1 at the limit; or infinity if the signals
-// are of different kinds.
-double emitter_book::mismatch(const entry& known, const transmission& heard,
-                              const signature_doubt& doubt, double resolution_hz)
+void emitter_book::entry::remember(sighting heard)
 {
-    constexpr double same_signature = 0.02;
-    constexpr double change_across_band = 0.3; // from the receiver's filters, and echoes
-    constexpr double longest_dwell_s = 0.45;   // of a hopper that pauses between its hops
-    constexpr double handover_s = 0.01;
-    const auto& [near, near_doubt] =
-        *std::min_element(known.sightings.rbegin(), known.sightings.rend(),
-                          [&](const sighting& a, const sighting& b) {
-                              return std::abs(place_of(a.heard) - place_of(heard)) <
-                                     std::abs(place_of(b.heard) - place_of(heard));
-                          });
-    const transmission& latest = known.sightings.back().heard;
-    const auto seconds_since = [&](const transmission& earlier) {
-        return (static_cast<double>(heard.sample_start) -
-                static_cast<double>(earlier.sample_start)) /
-                   heard.sample_rate -
-               earlier.duration_s();
+    const auto on_channel = [&](const sighting& old) {
+        return 3 * std::abs(old.place_hz - heard.place_hz) <
+               std::min(old.width_hz, heard.width_hz) + heard.resolution_hz;
     };
-    const double overlap = std::min(-seconds_since(latest), heard.duration_s()) -
-                           std::max(0.0, -seconds_since(latest) - latest.duration_s());
-    if (overlap > std::min(handover_s, heard.duration_s() / 2))
-        return HUGE_VAL;
-
-    const double apart = std::abs(place_of(near) - place_of(heard));
-    const double wider = std::max(near.bandwidth_hz, heard.bandwidth_hz);
-    const double widths =
-        (wider + resolution_hz) / (std::min(near.bandwidth_hz, heard.bandwidth_hz) + resolution_hz);
-    const bool same_channel = apart < wider / 3 + resolution_hz / 2;
-    if (same_channel ? widths > 5 : widths > 2)
-        return HUGE_VAL;
-    if (!same_channel) {
-        const bool brief =
-            latest.duration_s() < longest_dwell_s && known.sightings.back().doubt.ended;
-        const double lengths = heard.duration_s() / latest.duration_s();
-        const bool hops = std::abs(seconds_since(latest)) < handover_s ||
-                          (brief && lengths < 4 && (lengths > 0.25 || !doubt.ended));
-        if (!hops || std::abs(power_db(near) - power_db(heard)) > 6)
-            return HUGE_VAL;
-    }
-    const double allowed = same_signature + 3 * (doubt.error + near_doubt.error) +
-                           change_across_band * apart / heard.sample_rate +
-                           (doubt.fading && near_doubt.fading ? 0.5 : 0);
-    const double ratio =
-        distance_between(heard.signature, near.signature, doubt.hidden, near_doubt.hidden) /
-        allowed;
-    // A transmitter that stays on its frequency is the likelier.
-    return ratio < 1 ? ratio / 2 + (same_channel ? 0 : 0.5) : HUGE_VAL;
-}
-
-void emitter_book::assign(transmission& heard, const signature_doubt& doubt, double resolution_hz)
-{
-    auto best = d_entries.end();
-    double least = 1;
-    for (auto known = d_entries.begin(); known != d_entries.end(); ++known)
-        if (const double value = mismatch(*known, heard, doubt, resolution_hz); value < least)
-            least = value, best = known;
-    if (best == d_entries.end()) {
-        if (d_entries.size() == most_emitters) {
-            d_by_id.erase(d_entries.back().id);
-            d_entries.pop_back();
-        }
-        best = d_entries.insert(
-            d_entries.begin(),
-            { d_next_id++, emitter_summary(static_cast<int>(heard.signature.size())), {} });
-        d_by_id[best->id] = best;
-    }
-    d_entries.splice(d_entries.begin(), d_entries, best);
-    heard.emitter = best->id;
-}
-
-void emitter_book::extend(std::uint64_t emitter, std::uint64_t id, std::uint64_t sample_count,
-                          bool ended)
-{
-    if (d_by_id.count(emitter) == 0)
-        return;
-    for (sighting& each : d_by_id[emitter]->sightings)
-        if (each.heard.id == id) {
-            each.heard.sample_count = sample_count;
-            each.doubt.ended = ended;
-        }
-}
-
-void emitter_book::update(const transmission& heard, const signature_doubt& doubt)
-{
-    if (d_by_id.count(heard.emitter) == 0)
-        return;
-    const auto known = d_by_id[heard.emitter];
-    d_entries.splice(d_entries.begin(), d_entries, known);
-    auto& sightings = known->sightings;
-    const auto replaced = [&](const sighting& old) {
-        return old.heard.id == heard.id ||
-               (std::abs(place_of(old.heard) - place_of(heard)) < heard.bandwidth_hz / 3 &&
-                old.heard.sample_start < heard.sample_start);
-    };
-    sightings.erase(std::remove_if(sightings.begin(), sightings.end(), replaced), sightings.end());
-    if (sightings.size() == most_sightings)
+    if (std::count_if(sightings.begin(), sightings.end(), on_channel) >=
+        std::ptrdiff_t(sightings_per_channel))
+        sightings.erase(std::find_if(sightings.begin(), sightings.end(), on_channel));
+    else if (sightings.size() == most_sightings)
         sightings.erase(sightings.begin());
-    const auto later = [&](const sighting& old) {
-        return old.heard.sample_start > heard.sample_start;
-    };
-    sightings.insert(std::find_if(sightings.begin(), sightings.end(), later), { heard, doubt });
-    if (heard.state != transmission_state::closed)
-        return;
+    const auto later = [&](const sighting& old) { return old.start_s > heard.start_s; };
+    const auto at = std::find_if(sightings.begin(), sightings.end(), later);
+    sightings.insert(at, std::move(heard));
+}
 
-    emitter_summary& all = known->summary;
-    const auto energy_db = [](const transmission& t) {
-        return power_db(t) + 10 * std::log10(t.duration_s());
+// Takes back what an announcement said. Returns its entry if the transmission belongs there even
+// though it may not fit: as the first, or on a channel of the emitter's, unless the announcement
+// was too rough to tell two signatures apart. A signature that has changed since may have moved.
+emitter_book::place emitter_book::withdraw(const sighting& heard)
+{
+    const auto open = d_open.extract(heard.id);
+    if (!open)
+        return d_entries.end();
+    std::vector<sighting>& others = open.mapped()->sightings;
+    const auto announced = std::find_if(others.begin(), others.end(),
+                                        [&](const sighting& each) { return each.id == heard.id; });
+    bool moved = false;
+    if (announced != others.end()) {
+        moved = !announced->shares_signature(heard);
+        others.erase(announced);
+    }
+    const auto holds = [&](const sighting& each) {
+        return each.shares_channel(heard) && (moved || each.shares_signature(heard));
     };
-    const bool first = all.transmissions++ == 0;
-    const auto merit = [&](const transmission& t) {
-        return std::pair(t.untrusted == distrust::none, energy_db(t));
-    };
-    if (first || merit(heard) > merit(all.clearest))
-        all.clearest = heard;
-    all.first_sample = first ? heard.sample_start : std::min(all.first_sample, heard.sample_start);
-    all.end_sample = std::max(all.end_sample, heard.sample_start + heard.sample_count);
-    all.samples_on += heard.sample_count;
-    all.lowest_hz = first ? place_of(heard) : std::min(all.lowest_hz, place_of(heard));
-    all.highest_hz = first ? place_of(heard) : std::max(all.highest_hz, place_of(heard));
+    return others.empty() || std::any_of(others.begin(), others.end(), holds) ? open.mapped()
+                                                                              : d_entries.end();
+}
+
+// The entry that fits best. A closed transmission may also show that two are one, or one is two.
+emitter_book::place emitter_book::choose(const sighting& heard, bool closed)
+{
+    std::vector<std::pair<double, place>> fitting;
+    for (auto known = d_entries.begin(); known != d_entries.end(); ++known) {
+        std::vector<sighting>& past = known->sightings;
+        const resemblance likeness = resemblance_to(past, heard);
+        if (likeness.fits())
+            fitting.emplace_back(likeness.cost(), known);
+        if (!closed || likeness.distance >= 1 || !likeness.clashes)
+            continue;
+        // Its channel is another transmitter's from now on.
+        ++known->clashes;
+        const auto here = [&](const sighting& each) { return each.shares_channel(heard); };
+        if (!std::all_of(past.begin(), past.end(), here))
+            past.erase(std::remove_if(past.begin(), past.end(), here), past.end());
+    }
+    std::stable_sort(fitting.begin(), fitting.end(),
+                     [](const auto& a, const auto& b) { return a.first < b.first; });
+    if (fitting.empty())
+        return d_entries.end();
+    return closed && fitting.size() > 1 ? merge(fitting[0].second, fitting[1].second)
+                                        : fitting[0].second;
+}
+
+// Joins the lesser to the greater if they are one. Returns the entry that holds `a`.
+emitter_book::place emitter_book::merge(place a, place b)
+{
+    const auto [lesser, greater] = std::minmax(a, b, [](place x, place y) {
+        return std::pair(x->summary.transmissions, y->id) <
+               std::pair(y->summary.transmissions, x->id);
+    });
+    constexpr std::uint64_t one_odd_in = 200; // transmissions, which may seem to clash
+    const std::uint64_t clashes = a->clashes + b->clashes;
+    if (clashes * one_odd_in > greater->summary.transmissions ||
+        !is_part_of(lesser->sightings, greater->sightings))
+        return a;
+    greater->clashes = clashes;
+    add_to(greater->summary, lesser->summary);
+    for (sighting& each : lesser->sightings)
+        greater->remember(std::move(each));
+    for (auto& [id, home] : d_open)
+        home = home == lesser ? greater : home;
+    d_entries.erase(lesser);
+    return greater;
+}
+
+void emitter_book::remove(place gone)
+{
+    for (auto open = d_open.begin(); open != d_open.end();)
+        open = open->second == gone ? d_open.erase(open) : std::next(open);
+    d_entries.erase(gone);
+}
+
+emitter_book::place emitter_book::found_entry(int channels)
+{
+    if (d_entries.size() == most_emitters)
+        remove(std::prev(d_entries.end()));
+    return d_entries.insert(d_entries.begin(), { d_next_id++, emitter_summary(channels), {} });
+}
+
+void emitter_book::enter(transmission& heard, const signature_doubt& doubt, double resolution_hz)
+{
+    const bool closed = heard.state == transmission_state::closed;
+    sighting seen(heard, doubt, resolution_hz);
+    const place before = withdraw(seen);
+    const bool was_alone = before != d_entries.end() && before->sightings.empty() &&
+                           before->summary.transmissions == 0;
+    place home = choose(seen, closed);
+    if (home == d_entries.end())
+        home = before;
+    else if (was_alone)
+        remove(before);
+    if (home == d_entries.end())
+        home = found_entry(static_cast<int>(heard.signature.size()));
+
+    d_entries.splice(d_entries.begin(), d_entries, home);
+    heard.emitter = home->id;
+    if (closed)
+        add_to(home->summary, summary_of(heard, seen.place_hz));
+    else
+        d_open[heard.id] = home;
+    home->remember(std::move(seen));
+}
+
+void emitter_book::extend(std::uint64_t id, std::uint64_t sample_count, bool ended)
+{
+    if (const auto open = d_open.find(id); open != d_open.end())
+        for (sighting& each : open->second->sightings)
+            if (each.id == id) {
+                each.duration_s = static_cast<double>(sample_count) / each.sample_rate;
+                each.doubt.ended = ended;
+            }
 }
 
 std::vector<emitter_summary> emitter_book::summaries() const
@@ -152,7 +193,7 @@ std::vector<emitter_summary> emitter_book::summaries() const
     std::vector<emitter_summary> all;
     for (const entry& known : d_entries)
         if (known.summary.transmissions > 0)
-            all.push_back(known.summary);
+            all.emplace_back(known.summary).clearest.emitter = known.id;
     std::sort(all.begin(), all.end(),
               [](const auto& a, const auto& b) { return a.clearest.emitter < b.clearest.emitter; });
     return all;

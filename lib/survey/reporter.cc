@@ -10,11 +10,25 @@ bool has_ended(const stretch_view& view) { return view.samples != UINT64_MAX; }
 range<std::int64_t> samples_of(const stretch_view& view, const track& known)
 {
     const std::int64_t hop = view.heard.plane.hop();
-    const auto edge = [&](row before) { return (before - 2) * hop - hop / 2; };
+    const auto edge = [&](row before, double shift) -> std::int64_t {
+        return (before - 2) * hop - hop / 2 + std::llround(shift * static_cast<double>(hop));
+    };
     const bool cut_off = has_ended(view) && !known.state.over &&
                          (known.state.on || known.rows.end == view.heard.block.end);
-    return { known.rows.begin <= grid::first_whole_row ? 0 : edge(known.rows.begin),
-             cut_off ? static_cast<std::int64_t>(view.samples) : edge(known.rows.end) };
+    const auto [early, late] = known.margins;
+    return { known.rows.begin <= grid::first_whole_row ? 0 : edge(known.rows.begin, early),
+             cut_off ? static_cast<std::int64_t>(view.samples) : edge(known.rows.end, -late) };
+}
+
+//! What was announced of a track, if nothing has been added to it since.
+const finding* unchanged(const track& known, const finding& now)
+{
+    if (!known.report || !known.report->whole)
+        return nullptr;
+    const transmission& then = known.report->whole->heard;
+    return then.sample_count == now.heard.sample_count && then.snr_db == now.heard.snr_db
+               ? &*known.report->whole
+               : nullptr;
 }
 
 //! The state that held at a sample.
@@ -33,7 +47,7 @@ reporter::reporter(const antenna_array& array, const survey_settings& settings,
 {
 }
 
-reporter::finding reporter::describe(const stretch_view& view, const track& known)
+finding reporter::describe(const stretch_view& view, const track& known)
 {
     const grid& plane = view.heard.plane;
     finding found{ transmission(plane.channels), {}, {} };
@@ -105,10 +119,19 @@ bool reporter::is_spur(const stretch_view& view, const track& known, const findi
     const bool at_dc =
         std::abs(heard.offset_hz) < plane.bin_hz() / 2 && heard.bandwidth_hz < plane.bin_hz();
     // Outside the tuner's filter, what has no direction is the receiver's even if it is modulated.
-    const bool stray = std::abs(heard.offset_hz) > 0.45 * plane.sample_rate &&
-                       heard.bandwidth_hz < plane.sample_rate / 50 && plane.channels > 3 &&
-                       heard.bearing.path_count > 0 &&
-                       (heard.bearing.fit < 0.8 || heard.bearing.path_count > 1);
+    // Such spurs come in clusters. With no geometry to show a direction, only the faintest count.
+    constexpr double faintest_db = 6;
+    const double narrow_hz = plane.sample_rate / 50;
+    const auto at_edge = [&](double hz) {
+        return std::abs(hz) > 0.45 * plane.sample_rate &&
+               std::abs(hz - heard.offset_hz) < narrow_hz;
+    };
+    const bool directionless = heard.bearing.path_count == 0
+                                   ? heard.snr_db < faintest_db
+                                   : heard.bearing.fit < 0.8 || heard.bearing.path_count > 1;
+    const bool stray =
+        heard.bandwidth_hz < narrow_hz && plane.channels > 3 && directionless &&
+        (at_edge(heard.offset_hz) || std::any_of(d_spurs_hz.begin(), d_spurs_hz.end(), at_edge));
     if (!steady || !(at_dc || stray || known.is_tone()))
         return false;
     if (!at_dc) {
@@ -217,7 +240,10 @@ void reporter::report(const stretch_view& view)
             heard.block.end / heard.plane.block_rows % 16 != 0)
             continue;
         finding found = describe(view, *known);
-        locate(view, *known, found);
+        if (const finding* whole = unchanged(*known, found))
+            found = *whole;
+        else
+            locate(view, *known, found);
         known->reported = closing;
         if (!known->announced && is_spur(view, *known, found))
             continue;
@@ -232,19 +258,21 @@ void reporter::report(const stretch_view& view)
 
     for (const auto& known : heard.tracks)
         if (known->report && !due.empty())
-            d_emitters.extend(known->report->emitter, known->report->id,
-                              samples_of(view, *known).size(), known->state.over);
+            d_emitters.extend(known->report->id, samples_of(view, *known).size(),
+                              known->state.over);
     for (auto& [known, found] : due) {
-        if (!std::exchange(known->announced, true)) {
+        if (!known->announced)
             found.heard.id = d_next_id++;
-            d_emitters.assign(found.heard, found.doubt, heard.plane.bin_hz());
+        judge(view, found.heard);
+        d_emitters.enter(found.heard, found.doubt, heard.plane.bin_hz());
+        if (!std::exchange(known->announced, true)) {
             known->report = std::make_shared<report_state>(
-                report_state{ found.heard.id, found.heard.emitter, found.heard.time_s, {} });
+                report_state{ found.heard.id, found.heard.emitter, found.heard.time_s, {}, {} });
+            if (known->state.over && !known->reported && !d_settings.from_air)
+                known->report->whole = found;
             if (d_settings.waveforms)
                 known->report->waveform.emplace(heard.plane, samples_of(view, *known).begin);
         }
-        judge(view, found.heard);
-        d_emitters.update(found.heard, found.doubt);
         if (d_settings.waveforms && known->reported)
             pass_waveform(view, *known, &found);
         if (d_listeners.on_transmission)

@@ -12,12 +12,21 @@
 
 namespace gr::subspace::tiles {
 
+//! A transmission, as its track shows it.
+struct finding {
+    transmission heard;
+    signature_doubt doubt;
+    calibration_evidence evidence;
+    double middle_bin = 0;
+};
+
 //! What the reporter keeps with a track that it has announced.
 struct report_state {
     std::uint64_t id = 0;
     std::uint64_t emitter = 0;
     double time_s = unknown;
     std::optional<waveform_maker> waveform;
+    std::optional<finding> whole; //!< the announcement, if it was over by then
 };
 
 //! What was known of the stream from some sample on.
@@ -58,12 +67,6 @@ public:
     const std::vector<double>& spurs_hz() const { return d_spurs_hz; }
 
 private:
-    struct finding {
-        transmission heard;
-        signature_doubt doubt;
-        calibration_evidence evidence;
-        double middle_bin = 0;
-    };
     finding describe(const stretch_view& view, const track& known);
     void locate(const stretch_view& view, const track& known, finding& found);
     bool is_spur(const stretch_view& view, const track& known, const finding& found);

@@ -59,12 +59,16 @@ struct track {
     band core;   //!< those that hold nearly all of its power
     period rows; //!< from its first row to its last so far
 
+    //! The shares of its first and last row that it does not fill, if it is a pulse.
+    std::pair<double, double> margins;
+
     presence state;
     presence resumed;       //!< `state` before this block
     bool fresh = true;      //!< found in this block
     bool disturbed = false; //!< by a signal that was found after it was followed
     bool faint = false;     //!< found only by adding up blocks
     bool cut_short = false; //!< it began before the rows that could be looked at
+    bool keyed = false;     //!< it began at once over a steady signal, as no echo of that does
     bool postponed = false; //!< to the next block, which looks for it afresh
     bool gone = false;      //!< has become part of another
     bool announced = false;
@@ -113,7 +117,8 @@ struct track {
     void transform(const triangle_field& change);
 
     //! The places, in bins, under which these shares of a profile lie. Bin b runs from b to b + 1.
-    std::pair<double, double> quantiles(lanes track_group::*profile, double low, double high) const;
+    std::pair<double, double> quantiles(lanes track_group::*profile, double low, double high,
+                                        float floor = 0) const;
 
 private:
     int d_first_group;
