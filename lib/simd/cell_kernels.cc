@@ -36,11 +36,12 @@ INLINED void put(float* to, int i, value x)
     store(to + 2 * run * i + run, x.im);
 }
 
+INLINED void add_to(float* sum, floats x) { store(sum, load(sum) + x); }
+
 INLINED void add_energy(const cell_sums& sums, int t, int lane, floats energy)
 {
     const unsigned row = sums.first_row + t;
-    float* const to = sums.energy + run * (sums.each_row ? row : row / rows_per_energy) + lane;
-    store(to, load(to) + energy);
+    add_to(sums.energy + run * (sums.each_row ? row : row / rows_per_energy) + lane, energy);
 }
 
 //! A block does not fit the nearer caches, so the loops would mostly wait for their cells.
@@ -62,51 +63,63 @@ struct loops {
     static constexpr int room = Fixed > 0 ? Fixed : most_cell_channels;
     using cell = value[room];
 
-    //! Keeps a small covariance in registers, and adds a large one up where it lies.
-    class totals
+    //! Adds the diagonal of the covariance and the energies, which are its trace over a few rows.
+    INLINED static void add_squares(int n, const float* cells, int count, const cell_sums& sums,
+                                    int first, int lane)
     {
-    public:
-        INLINED totals(const cell_sums& sums, int lane)
-            : d_sums(sums), d_covariance(sums.covariance + lane), d_lane(lane)
-        {
-        }
-
-        INLINED void add(int n, const cell& r, int t)
-        {
-            if (d_sums.energy)
-                add_energy(d_sums, t, d_lane, energy(n, r));
+        const int rows = sums.each_row ? 1 : rows_per_energy;
+        for (int t = 0; t < count;) {
+            const int end = t + rows - (sums.first_row + first + t) % rows;
+            cell squares;
             UNROLLED
-            for (int i = 0; i < n; ++i) {
-                add_to(i * n + i, r[i].re, r[i].re, r[i].im, r[i].im);
+            for (int i = 0; i < n; ++i)
+                squares[i] = value{};
+            for (; t < end && t < count; ++t) {
                 UNROLLED
-                for (int j = 0; j < i; ++j) {
-                    add_to(i * n + j, r[i].re, r[j].re, r[i].im, r[j].im);
-                    add_to(j * n + i, r[i].im, r[j].re, -r[i].re, r[j].im);
+                for (int i = 0; i < n; ++i) {
+                    const value x = value_at(cells + lane, n * t + i);
+                    squares[i] = { squares[i].re + x.re * x.re, squares[i].im + x.im * x.im };
                 }
             }
+            floats trace{};
+            UNROLLED
+            for (int i = 0; i < n; ++i) {
+                add_to(sums.covariance + run * (i * n + i) + lane, squares[i].re + squares[i].im);
+                trace += squares[i].re + squares[i].im;
+            }
+            if (sums.energy)
+                add_energy(sums, first + t - 1, lane, trace);
         }
+    }
 
-        INLINED void finish()
-        {
-#pragma GCC unroll 64
-            for (int k = 0; k < Fixed * Fixed; ++k)
-                store(d_covariance + run * k, load(d_covariance + run * k) + d_held[k]);
+    //! Adds the entries of row i from column `first` on, `Most` at a time, which fill the
+    //! registers.
+    template <int Most = vector_registers / 8>
+    INLINED static void add_products(int n, const float* cells, int count, int i, int first,
+                                     float* covariance)
+    {
+        const int rest = i - (i - first) % Most;
+        for (int j = first; j < rest; j += Most) {
+            value by_real[Most] = {}, by_imaginary[Most] = {};
+            for (int t = 0; t < count; ++t) {
+                const value x = value_at(cells, n * t + i);
+                UNROLLED
+                for (int k = 0; k < Most; ++k) {
+                    const value y = value_at(cells, n * t + j + k);
+                    by_real[k] = { by_real[k].re + x.re * y.re, by_real[k].im + x.im * y.re };
+                    by_imaginary[k] = { by_imaginary[k].re + x.im * y.im,
+                                        by_imaginary[k].im - x.re * y.im };
+                }
+            }
+            UNROLLED
+            for (int k = 0; k < Most; ++k) {
+                add_to(covariance + run * (i * n + j + k), by_real[k].re + by_imaginary[k].re);
+                add_to(covariance + run * ((j + k) * n + i), by_real[k].im + by_imaginary[k].im);
+            }
         }
-
-    private:
-        INLINED void add_to(int k, floats a, floats b, floats c, floats d)
-        {
-            if constexpr (Fixed > 0)
-                d_held[k] = d_held[k] + a * b + c * d;
-            else
-                store(d_covariance + run * k, load(d_covariance + run * k) + a * b + c * d);
-        }
-
-        const cell_sums d_sums;
-        float* d_covariance;
-        int d_lane;
-        floats d_held[Fixed > 0 ? Fixed* Fixed : 1] = {};
-    };
+        if constexpr (Most > 1)
+            add_products<Most - 1>(n, cells, count, i, rest, covariance);
+    }
 
     INLINED static floats energy(int n, const cell& u)
     {
@@ -140,9 +153,10 @@ struct loops {
     {
         UNROLLED
         for (int i = 0; i < n; ++i) {
-            value sum{};
+            const floats diagonal = value_at(triangle, i * (i + 3) / 2).re;
+            value sum{ diagonal * u[i].re, diagonal * u[i].im };
             UNROLLED
-            for (int j = 0; j <= i; ++j)
+            for (int j = 0; j < i; ++j)
                 sum.add(value_at(triangle, i * (i + 1) / 2 + j), u[j]);
             put(to, i, sum);
         }
@@ -222,31 +236,29 @@ struct loops {
     static void moments(int any, const float* cells, int count, const cell_nulls& nulls,
                         const cell_sums& sums)
     {
-        // The nulls and the sums each need most of the registers, so they take turns.
-        constexpr int turn = Fixed > 0 ? 16 : 2;
+        constexpr int turn = Fixed > 0 ? 16 : 8; // rows that stay in the nearest cache
         const int n = Fixed > 0 ? Fixed : any;
         if (!sums.covariance)
             return energies(n, cells, count, nulls, sums);
         const bool plain = nulls.count == 0 && !nulls.leak;
         alignas(64) float nulled[turn * 2 * run * room];
-        for (int first = 0; first < count; first += plain ? count : turn) {
-            const int length = plain ? count : count - first < turn ? count - first : turn;
+        for (int first = 0; first < count; first += turn) {
+            const int length = count - first < turn ? count - first : turn;
             const float* const from = cells + 2 * run * n * first;
             for (int lane = 0; lane < run; lane += lanes<float>) {
-                cell r;
                 for (int t = 0; !plain && t < length; ++t) {
+                    cell r;
                     read(n, from + 2 * run * n * t + lane, r);
                     apply(n, nulls, lane, r);
                     UNROLLED
                     for (int i = 0; i < n; ++i)
                         put(nulled + 2 * run * n * t + lane, i, r[i]);
                 }
-                totals total(sums, lane);
-                for (int t = 0; t < length; ++t) {
-                    read(n, (plain ? from : nulled) + 2 * run * n * t + lane, r);
-                    total.add(n, r, first + t);
-                }
-                total.finish();
+                const float* const rows = plain ? from : nulled;
+                add_squares(n, rows, length, sums, first, lane);
+                UNROLLED
+                for (int i = 1; i < n; ++i)
+                    add_products(n, rows + lane, length, i, 0, sums.covariance + lane);
             }
         }
     }
@@ -271,11 +283,12 @@ struct loops {
     }
 
     static void add_power(int n, const float* cells, int count, const float* w, const float* scale,
-                          float* powers)
+                          const float* most, float* powers)
     {
         each_beam(n, cells, count, w, [=](int t, int lane, value y) {
-            float* const to = powers + run * t + lane;
-            store(to, load(to) + load(scale + lane) * y.norm());
+            const floats limit = load(most + lane);
+            add_to(powers + run * t + lane,
+                   load(scale + lane) * (y.norm() < limit ? y.norm() : limit));
         });
     }
 

@@ -7,7 +7,8 @@
 //! The survey's loops over time. They work on 16 neighbouring bins at once, so every number below
 //! is a run of 16 floats. A complex number is its real and then its imaginary run, and a cell is
 //! one such for each of n channels. A Hermitian matrix is n n runs: for i >= j, entry (i, j) has
-//! its real part at i n + j, and its imaginary part at j n + i. A triangle goes by rows.
+//! its real part at i n + j, and its imaginary part at j n + i. A triangle goes by rows, and
+//! its diagonal is real.
 
 namespace gr::subspace::simd {
 
@@ -52,9 +53,9 @@ struct cell_kernels {
     //! beam[t] = w^H cells[t]
     void (*beam)(int n, const float* cells, int count, const float* w, float* beam);
 
-    //! powers[t] += scale |w^H cells[t]|^2
+    //! powers[t] += scale min(|w^H cells[t]|^2, most)
     void (*add_power)(int n, const float* cells, int count, const float* w, const float* scale,
-                      float* powers);
+                      const float* most, float* powers);
 
     void (*regress)(int n, const float* cells, int count, const float* w, const beam_sums& sums);
 };

@@ -57,8 +57,9 @@ public:
 
     const grid plane;
     cell_store& cells;
-    period block;  //!< the whole rows that are being analysed
-    period window; //!< those, and the block before
+    period block;               //!< the whole rows that are being analysed
+    period window;              //!< those, and the block before
+    double noise_tolerance = 1; //!< see `noise_floor::tolerance`
     std::vector<std::unique_ptr<track>> tracks;
 
     //! Call when tracks have been removed; and for one that is new, or has grown.

@@ -3,6 +3,7 @@
 
 #include "growth.h"
 #include "untangling.h"
+#include "waveform_tests.h"
 
 #include <gnuradio/subspace/interruption.h>
 
@@ -29,6 +30,7 @@ void band_watch::analyse(period block, bool last)
 {
     d_air.window = { d_air.block.empty() ? block.begin : d_air.block.begin, block.end };
     d_air.block = block;
+    d_air.noise_tolerance = d_noise.tolerance();
     d_last_block = last;
     const std::vector<box> postponed = std::exchange(d_postponed, {});
     follow_known();
@@ -134,6 +136,7 @@ void band_watch::try_seed(const box& area)
             other->disturbed = true;
     } else {
         track& young = *add(std::move(found));
+        young.keyed = keys_up(d_air, young);
         for (track* wide : d_air.meeting({ young.core, young.rows }, &young))
             if (!young.is_brief() && !wide->is_brief() && !wide->state.over &&
                 wide->core.size() > 2 * young.reach.size() &&
@@ -276,6 +279,7 @@ void band_watch::settle()
             continue;
         learn(d_air, *known, rows, true);
         add_fine_spectrum(d_air, *known, rows);
+        find_margins(d_air, *known);
         if (!known->fresh)
             known->trim_reach();
     }

@@ -18,7 +18,13 @@ occupied_band band_of(const track& known, const grid& plane)
     const auto middle_of = [](std::pair<double, double> edges) {
         return (edges.first + edges.second - 1) / 2;
     };
-    const double blurred = width_of(known.quantiles(&track_group::energy, outside, 1 - outside));
+    // Skirts count as far as they stand over the standard error of a bin's energy.
+    const auto floor = static_cast<float>(
+        known.measured_rows *
+        std::min(1 / std::sqrt(snapshots_in(1, std::max(known.measured_rows, 1.0))),
+                 known.level() / 8));
+    const double blurred =
+        width_of(known.quantiles(&track_group::energy, outside, 1 - outside, floor));
     occupied_band found{
         middle_of(known.quantiles(&track_group::energy, centre_share, 1 - centre_share)),
         std::sqrt(std::max(blurred * blurred - window_width * window_width, 1.0)), 0
@@ -30,18 +36,17 @@ occupied_band band_of(const track& known, const grid& plane)
          known.is_tone()) &&
         blurred < std::min(known.core.size() + 3.5, fine_spectrum::most_bins - 4.0)) {
         constexpr double line_width = 0.2;
-        const bool tone = known.is_tone();
-        found.middle = tone ? known.fine.peak() - 0.5
-                            : middle_of(known.fine.quantiles(centre_share, 1 - centre_share));
-        found.width =
-            tone ? line_width
-                 : std::max(width_of(known.fine.quantiles(outside, 1 - outside)), line_width);
+        found.middle = known.is_tone()
+                           ? known.fine.peak() - 0.5
+                           : middle_of(known.fine.quantiles(centre_share, 1 - centre_share));
+        found.width = std::max(width_of(known.fine.quantiles(outside, 1 - outside)), line_width);
     }
 
     double energy = 0;
     for (int g = groups_of(known.reach).begin; g < groups_of(known.reach).end; ++g)
         energy += known.group(g).energy.sum();
-    const double rows = std::max(known.measured_rows, 1.0);
+    const double rows =
+        std::max(known.measured_rows - known.margins.first - known.margins.second, 1.0);
     found.snr = std::max(energy, 1e-3) / (rows * plane.channels * found.width);
     return found;
 }

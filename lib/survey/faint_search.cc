@@ -86,7 +86,7 @@ void faint_search::add_block(const air& heard, sums& to) const
 std::vector<faint_signal> faint_search::add(const air& heard, bool last)
 {
     if (d_epochs.empty() || d_epochs.back().rows.size() >= d_epoch_rows) {
-        epoch next{ heard.block, {} };
+        epoch next{ heard.block, heard.noise_tolerance, {} };
         if (d_epochs.size() == kept_epochs) {
             next.cells = std::move(d_epochs.front().cells);
             d_epochs.pop_front();
@@ -199,11 +199,14 @@ bool faint_search::refine(band bins, int epochs, faint_signal& found) const
     hermitian_eigen eigen;
     double snapshots = 0;
     double power = 0;
+    const auto stands_out = [&](double as_if) {
+        return has_dimension(sum, as_if, faint_quantile, d_epochs[times.middle()].noise_tolerance);
+    };
     for (int round = 0;; ++round) {
         sum = covariance(bins, times, snapshots);
         eigen.compute(sum);
         power = eigen.values()[0] - eigen.values().tail(d_grid.channels - 1).mean();
-        if (snapshots < 4 * d_grid.channels || !has_dimension(sum, 2 * snapshots, faint_quantile))
+        if (snapshots < 4 * d_grid.channels || !stands_out(2 * snapshots))
             return false;
         if (round == 3)
             break;
@@ -226,7 +229,7 @@ bool faint_search::refine(band bins, int epochs, faint_signal& found) const
     found = { { bins, d_epochs[times.begin].rows | d_epochs[times.end - 1].rows },
               eigen.vectors().col(0),
               power };
-    return has_dimension(sum, snapshots, faint_quantile);
+    return stands_out(snapshots);
 }
 
 } // namespace gr::subspace::tiles

@@ -35,6 +35,7 @@ private:
     using sums = Eigen::ArrayXXf;
     struct epoch {
         period rows;
+        double noise_tolerance;
         sums cells;
     };
 

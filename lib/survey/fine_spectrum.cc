@@ -11,8 +11,12 @@ constexpr int line_reach = 2;                  // of Hann's window, in steps
 
 } // namespace
 
-std::pair<double, double> quantiles_of(const Eigen::ArrayXf& profile, double low, double high)
+std::pair<double, double> quantiles_of(Eigen::ArrayXf profile, double low, double high, float floor)
 {
+    if (const band clear = floor > 0 ? best_run(profile - floor) : band{}; !clear.empty()) {
+        profile.head(clear.begin).setZero();
+        profile.tail(profile.size() - clear.end).setZero();
+    }
     const double total = profile.cast<double>().sum();
     const Eigen::Index size = profile.size();
     if (!(total > 0))
@@ -71,7 +75,8 @@ void fine_spectrum::add(const sample_matrix& beam, band bins, int hop)
 
 std::pair<double, double> fine_spectrum::quantiles(double low, double high) const
 {
-    const auto [first, last] = quantiles_of(d_excess, low, high);
+    const auto [first, last] =
+        quantiles_of(d_excess, low, high, std::sqrt(static_cast<float>(d_segments)));
     return { d_first_bin + (first - 0.5) / steps, d_first_bin + (last - 0.5) / steps };
 }
 

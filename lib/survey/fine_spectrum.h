@@ -6,8 +6,10 @@
 namespace gr::subspace::tiles {
 
 //! The places under which these shares of a profile's sum lie, where entry k runs from k to k + 1.
-//! The profile may hold noise of mean zero.
-std::pair<double, double> quantiles_of(const Eigen::ArrayXf& profile, double low, double high);
+//! The profile may hold noise of mean zero. Its ends are left out as far as they stay under
+//! `floor`.
+std::pair<double, double> quantiles_of(Eigen::ArrayXf profile, double low, double high,
+                                       float floor);
 
 //! The spectrum of a narrow signal, in sixteenths of a bin, from each bin's course over 32 rows.
 class fine_spectrum

@@ -19,6 +19,9 @@ bool trace(air& heard, track& followed, period anchor);
 //! count towards the track's totals.
 void learn(air& heard, track& followed, period rows, bool commit);
 
+//! Sets the `margins` of a wide pulse that has ended.
+void find_margins(air& heard, track& followed);
+
 //! Adds these rows to a narrow track's fine spectrum.
 void add_fine_spectrum(air& heard, track& followed, period rows);
 

@@ -128,8 +128,10 @@ private:
                      corrected(d_groups.at(group - direction), mask_of(taken, group - direction)));
             }
             const stripe here = stripe_at(bin);
-            // A gap may be a tenth as wide as the signal so far.
-            const double gap_stripes = 2.5 / d_width + std::abs(bin - d_start) / (10.0 * d_width);
+            // A gap may be a tenth as wide as the signal so far. A pulse's is a stripe more, since
+            // a stronger signal in a part of one spoils it all.
+            const double gap_stripes = 2.5 / d_width + std::abs(bin - d_start) / (10.0 * d_width) +
+                                       (d_track.is_brief() && here.leakage > d_level / 100 ? 1 : 0);
             doubt = std::max(0.0, doubt - std::max(evidence(here), -give_up / gap_stripes));
             if (here.gain > 0.1 && !d_track.is_brief()) {
                 const double power = std::max(here.power, 0.0) / here.gain + 1;
@@ -309,15 +311,14 @@ bool stands_out(air& heard, const track& grown)
         area.bins & band{ middle, middle + 1 }.widened(area.bins.size() - std::max(spare, 0));
 
     constexpr double quantile = 7; // noise passes once in 10^14 boxes, of which a day has 10^11
-    return has_dimension(residual_covariance(heard, area, { &grown }), snapshots_in(area),
-                         quantile);
+    return has_dimension(residual_covariance(heard, area, { &grown }), snapshots_in(area), quantile,
+                         heard.noise_tolerance);
 }
 
 } // namespace
 
-bool has_dimension(const cmatrix& covariance, double snapshots, double quantile)
+bool has_dimension(const cmatrix& covariance, double snapshots, double quantile, double tolerance)
 {
-    constexpr double tolerance = 1.06; // of the noise model
     const auto test = dimension_test::tracy_widom(static_cast<int>(covariance.rows()), snapshots,
                                                   quantile, tolerance);
     hermitian_eigen eigen(covariance);
@@ -338,12 +339,19 @@ bool has_dimension(const cmatrix& covariance, double snapshots, double quantile)
 grown_track grow(air& heard, const box& tile)
 {
     constexpr int most_rounds = 8;
+    constexpr double carrier_level = 8; // over the mean, which chance and a rounded spectrum miss
     auto grown = start_from(heard, tile);
     if (!grown)
         return { nullptr, tile };
+    const double seed_level = grown->level();
     for (int round = 0; round < most_rounds; ++round) {
         const box before{ grown->core, grown->rows };
         bin_march(heard, *grown).run();
+        // A pulse's carrier must not bring it ahead of signals that outshine the rest of it, and
+        // would capture it while they are not known. Its other tiles will seed it in its turn.
+        if (round == 0 && grown->is_brief() && grown->core.size() > 2 * group_bins &&
+            seed_level > carrier_level * grown->level())
+            return { nullptr, tile };
         const bool same_bins = round > 0 && (grown->core | before.bins).size() * 0.9 <=
                                                 (grown->core & before.bins).size() + 1;
         if (same_bins)

@@ -6,8 +6,8 @@
 namespace gr::subspace::tiles {
 
 //! Whether a covariance from so many snapshots has a dimension over unit noise. `quantile` is on
-//! the scale of Tracy and Widom.
-bool has_dimension(const cmatrix& covariance, double snapshots, double quantile);
+//! the scale of Tracy and Widom, and `tolerance` is the noise model's.
+bool has_dimension(const cmatrix& covariance, double snapshots, double quantile, double tolerance);
 
 struct grown_track {
     std::unique_ptr<track> found; //!< null if the tile holds no signal

@@ -36,7 +36,8 @@ bool continues(air& heard, const track& young, const track& host)
         if (host.is_tone() && young.total_power() > 10 * host.total_power())
             return false; // a spur may have any signature
         // Frequency modulation changes the width and keeps the power. A pulse does neither.
-        const bool brief = std::min(young.rows.size(), host.rows.size()) < heard.plane.pause() / 2;
+        const bool brief = young.is_brief() || host.is_brief() ||
+                           std::min(young.rows.size(), host.rows.size()) < heard.plane.pause() / 2;
         const track& narrow = young.core.size() == narrower ? young : host;
         const track& wide = &narrow == &young ? host : young;
         const bool blends_in = narrow.level() < 2 * wide.power_at(wide.strongest_bin()) &&
@@ -48,9 +49,11 @@ bool continues(air& heard, const track& young, const track& host)
     const bool concurrent = 2 * both.size() > std::min(young.rows.size(), host.rows.size());
     if (!concurrent)
         return gap <= 2 && sweeps_on(heard, young, host);
-    // Wide pieces that touch have no guard band between them.
-    if (narrower > group_bins && gap <= std::min(wider / 20 + 4, narrower / 4) &&
-        within(young.level(), host.level(), 10))
+    // Wide pieces that touch have no guard band between them. A sweep's last piece may be narrow.
+    const bool reached_later =
+        gap <= 0 && std::abs(young.rows.begin - host.rows.begin) <= heard.plane.pause();
+    if ((reached_later ? wider : narrower) > group_bins &&
+        gap <= std::min(wider / 20 + 4, narrower / 4) && within(young.level(), host.level(), 10))
         return true;
     const bool start_together = std::abs(young.rows.begin - host.rows.begin) <= 4;
     if (gap <= 4 * group_bins && start_together && beat_steadily(heard, young, host))
@@ -187,12 +190,15 @@ kin relation_by_signature(air& heard, const track& young, const track& host)
         return kin::skirt;
     const bool under_fading = host.fading_until > heard.block.begin &&
                               young.core.meets(host.core) &&
+                              young.core.size() < 2 * host.reach.size() &&
                               (young.rows & heard.nulled_rows(host)) == young.rows;
     if (same && under_fading && !host.reported && young.fresh)
         return kin::echo;
     // A filter rings on after a strong burst, and an amplifier ramps up before it.
     constexpr double tail_ratio = 50;
-    if (young.core.meets(host.core.widened(1)) &&
+    const bool passing_pulse = young.is_brief() && young.core.size() > 2 * host.reach.size() &&
+                               host.rows.widened(-4).holds(young.rows.middle());
+    if (young.core.meets(host.core.widened(1)) && !passing_pulse &&
         young.total_power() * tail_ratio < host.total_power() && !young.is_tone() &&
         !host.is_brief())
         return kin::skirt;
@@ -208,7 +214,7 @@ bool is_image(air& heard, const track& young, const track& host)
     constexpr double least_rejection = 16; // of the worst receivers
     const band mirrored{ heard.plane.bins + 1 - host.core.end,
                          heard.plane.bins + 1 - host.core.begin };
-    return 2 * (young.core & mirrored.widened(2)).size() > young.core.size() &&
+    return 2 * young.total_power(mirrored.widened(2)) > young.total_power() &&
            host.rows.meets(young.rows) && host.level() > least_rejection * young.level() &&
            (young.faint || mirrors(heard, young, host));
 }
@@ -246,13 +252,14 @@ relative find_relative(air& heard, const track& young)
         const double ratio = host->total_power(young.core) / young.total_power(young.core);
         // Align fills in zeros where a slipped channel has no samples yet, which changes the
         // signatures.
-        const bool before_alignment =
-            in_core && young.state.over && young.rows.begin == grid::first_whole_row &&
-            young.is_brief() && host->rows.begin < young.rows.end + 2 && !host->is_brief();
+        const bool before_alignment = young.core.meets(host->core) && young.state.over &&
+                                      young.rows.begin == grid::first_whole_row &&
+                                      young.is_brief() && host->rows.begin < young.rows.end + 2 &&
+                                      !host->is_brief();
         if (before_alignment)
             return { kin::skirt, host };
         if (2 * (young.core & host->reach).size() > young.core.size() && !host->reported &&
-            ratio > (in_core ? 0.1 : 3) && shares_waveform(heard, young, *host))
+            !young.keyed && ratio > (in_core ? 0.1 : 3) && shares_waveform(heard, young, *host))
             return { kin::echo, host };
     }
     return {};

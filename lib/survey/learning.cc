@@ -127,8 +127,10 @@ void learn(air& heard, track& followed, period rows, bool commit)
 
     for (int g = groups_of(area.bins).begin; g < groups_of(area.bins).end; ++g) {
         track_group& group = followed.group(g);
-        const beam_measure sums =
-            measure(heard, g, area, group.signature, view_of(followed, g), false);
+        // A carrier that keeps in step would pull the signature by its amplitude, not its power.
+        viewpoint view = view_of(followed, g);
+        view.negligible /= 10;
+        const beam_measure sums = measure(heard, g, area, group.signature, view, false);
         const lanes inside = mask_of(area.bins, g);
         const lanes weight = sums.weight + fallback;
         const lanes power = inside * (sums.weighted + fallback * group.power) / weight;
@@ -156,6 +158,28 @@ void learn(air& heard, track& followed, period rows, bool commit)
     followed.measured_until = rows.end;
     if (followed.kind == role::transmission)
         add_signature_sums(heard, followed, rows);
+}
+
+// The bank's window spreads an edge over a row. It lies at the outer side of a row that has the
+// whole power, and near the inner side of one that has a tenth. Erring outwards loses no samples.
+void find_margins(air& heard, track& followed)
+{
+    constexpr double widest = 0.8;
+    followed.margins = {};
+    if (!followed.is_brief() || followed.core.size() < group_bins || followed.rows.size() < 3 ||
+        !((followed.rows & heard.window) == followed.rows))
+        return;
+    const band bins =
+        followed.core &
+        band{ followed.core.middle(), followed.core.middle() }.widened(4 * group_bins);
+    const Eigen::ArrayXf powers =
+        (beam_cells(heard, followed, { bins, followed.rows }).cwiseAbs2().colwise().mean().array() -
+         1)
+            .max(1e-3F);
+    const auto margin = [&](Eigen::Index edge, Eigen::Index inner) {
+        return widest * std::max(1 - powers[edge] / powers[inner], 0.F);
+    };
+    followed.margins = { margin(0, 1), margin(powers.size() - 1, powers.size() - 2) };
 }
 
 void add_fine_spectrum(air& heard, track& followed, period rows)

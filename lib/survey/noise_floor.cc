@@ -64,10 +64,14 @@ cmatrix noise_floor::root(int bin) const
 rvector noise_floor::levels(const covariance_field& sums, double scale) const
 {
     const int n = d_grid.channels;
+    constexpr int fewest_stripes = 64; // so that some lie between the signals
+    const int width = std::clamp(d_grid.bins / fewest_stripes, 2, group_bins);
     return rvector::NullaryExpr(n, [&](Eigen::Index i) {
-        std::vector<float> powers(d_grid.groups());
-        for (int group = 0; group < d_grid.groups(); ++group)
-            powers[group] = sums[(group * n + i) * n + i].mean();
+        std::vector<float> powers;
+        powers.reserve(d_grid.bins / width);
+        for (int bin = 0; bin < d_grid.bins; bin += width)
+            powers.push_back(
+                sums[(bin / group_bins * n + i) * n + i].segment(bin % group_bins, width).mean());
         return 1e-3 + scale * quantile_of(std::move(powers), 0.25);
     });
 }
@@ -158,8 +162,13 @@ triangle_field noise_floor::refit(stripe_covariances stripes)
             product(product(colour, stripes.matrices[s]), colour, operand::adjoint);
     }
     const double share = std::clamp(least_reach_hz / d_grid.sample_rate, 1.0 / 32, 0.5);
-    std::vector<cmatrix> whiteners =
-        fit_noise(std::move(stripes), std::max(2, static_cast<int>(share * count)), d_sky);
+    const int reach = std::max(2, static_cast<int>(share * count));
+    // A shape is the mean of about half of the stripes in reach. From M snapshots, its eigenvalues
+    // stray by (1 + sqrt(n / M))^2. However many there are, some ripple is left.
+    constexpr double ripple = 1.06;
+    const double snapshots = stripes.snapshots * std::min(2 * reach + 1, count) / 2;
+    d_tolerance = std::max(ripple, std::pow(1 + std::sqrt(n / snapshots), 2));
+    std::vector<cmatrix> whiteners = fit_noise(std::move(stripes), reach, d_sky);
     for (cmatrix& matrix : whiteners)
         matrix = cholesky(matrix) ? cmatrix(inverse_root(matrix).adjoint())
                                   : cmatrix(cmatrix::Identity(n, n));

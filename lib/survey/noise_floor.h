@@ -27,6 +27,9 @@ public:
     //! 1 for each channel that has noise of its own, and 0 for one that is dead or a copy.
     const rvector& live_channels() const { return d_live; }
 
+    //! The most power that whitened noise may have in one dimension, by the error of the fit.
+    double tolerance() const { return d_tolerance; }
+
     bool fitted() const { return d_blocks > 0; }
 
 private:
@@ -44,6 +47,7 @@ private:
     row d_pooled_rows = 0;
     rvector d_usual_levels; //!< of the channels, at the last fit
     rvector d_live;
+    double d_tolerance = 1;
     std::int64_t d_blocks = 0;
     std::int64_t d_next_fit = 0;
 };

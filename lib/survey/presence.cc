@@ -18,11 +18,15 @@ Eigen::ArrayXf row_evidence(air& heard, const track& followed, period rows)
     const int n = heard.plane.channels;
     const bool fading = followed.fading_until > heard.block.begin;
     const auto level = static_cast<float>(followed.level());
-    const auto strongest = static_cast<float>(followed.power_at(followed.strongest_bin()));
+    // No few cells may speak for a pulse, or a strong narrow signal would hold it on.
+    const bool brief = followed.is_brief();
+    const float loudest = brief ? 8 : HUGE_VALF;
+    const auto strongest =
+        brief ? level : static_cast<float>(followed.power_at(followed.strongest_bin()));
     // A profile from few rows is mostly noise, and a flat one serves better.
     const double sharpness = std::pow(level / (1 + level), 2) *
                              snapshots_in(1, static_cast<double>(followed.rows.size()));
-    const auto trust = static_cast<float>(sharpness / (sharpness + 20));
+    const auto trust = brief ? 0 : static_cast<float>(sharpness / (sharpness + 20));
 
     std::vector<lanes> powers(rows.size(), lanes::Zero());
     std::vector<lanes> energies;
@@ -42,11 +46,13 @@ Eigen::ArrayXf row_evidence(air& heard, const track& followed, period rows)
                 const lanes noise =
                     (fading ? lanes(n - nulls.removed_noise()) : lanes(lanes::Ones())) +
                     nulls.leakage;
+                const lanes most = (noise + signal) * loudest;
                 heard.cells.for_each_run(g, part, [&](const float* cells, row first, int count) {
                     lanes* const to = &powers[first - rows.begin];
                     if (!fading)
-                        return cell_loops().add_power(
-                            n, cells, count, floats(steered.weights.data()), a.data(), to->data());
+                        return cell_loops().add_power(n, cells, count,
+                                                      floats(steered.weights.data()), a.data(),
+                                                      most.data(), to->data());
                     energies.assign(count, lanes::Zero());
                     cell_loops().moments(n, cells, count, nulls.for_kernel(false),
                                          { nullptr, energies[0].data(), 0, true });

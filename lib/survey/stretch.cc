@@ -7,14 +7,19 @@ namespace gr::subspace::tiles {
 namespace {
 
 constexpr int overlap_hops = 3; // between the samples of one batch of rows and the next
+constexpr double longest_batch_s = 0.07;
 
 } // namespace
 
 stretch::stretch(const grid& plane, cmatrix sky, double power, int kept_blocks, worker_pool& pool,
                  hooks calls)
     : d_grid(plane), d_kept_blocks(kept_blocks),
-      d_batch_rows(pool.size() > 1 ? plane.block_rows : grid::slice_rows), d_pool(pool),
-      d_calls(std::move(calls)), d_cells(plane, kept_blocks + (pool.size() > 1), pool.size()),
+      // At low rates, waiting for a whole block would make announcements late.
+      d_batch_rows(pool.size() > 1 && plane.block_rows <= plane.rows_in(longest_batch_s)
+                       ? plane.block_rows
+                       : grid::slice_rows),
+      d_pool(pool), d_calls(std::move(calls)),
+      d_cells(plane, kept_blocks + (pool.size() > 1), pool.size()),
       d_noise(plane, std::move(sky), power), d_watch(plane, d_cells, d_noise),
       d_batch(plane.channels, (d_batch_rows + overlap_hops) * plane.hop()),
       d_held(grid::first_whole_row * plane.hop())

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "track.h"
 
+#include "common/dense.h"
+
 namespace gr::subspace::tiles {
 
 track::track(const box& area, const cvector& signature, double power)
@@ -99,13 +101,13 @@ void track::set_signature(band bins, const cvector& signature)
     }
 }
 
-std::pair<double, double> track::quantiles(lanes track_group::*profile, double low,
-                                           double high) const
+std::pair<double, double> track::quantiles(lanes track_group::*profile, double low, double high,
+                                           float floor) const
 {
     Eigen::ArrayXf values(reach.size());
     for (int bin = reach.begin; bin < reach.end; ++bin)
         values[bin - reach.begin] = (group(bin / group_bins).*profile)[bin % group_bins];
-    const auto [first, last] = quantiles_of(values, low, high);
+    const auto [first, last] = quantiles_of(std::move(values), low, high, floor);
     return { reach.begin + first, reach.begin + last };
 }
 
@@ -184,8 +186,14 @@ void track::transform(const triangle_field& change)
     // M is near a multiple of I, and so the sums start again when it is not.
     middle /= middle.diagonal().real().mean();
     const bool slight = (middle - cmatrix::Identity(n, n)).cwiseAbs2().maxCoeff() < 0.01;
-    sums.assumed = middle.lazyProduct(sums.assumed).eval().lazyProduct(middle.adjoint()).eval();
-    if (!slight) {
+    const auto turn = [](const cmatrix& by, cmatrix& sum) {
+        sum = product(product(by, sum), by, operand::adjoint);
+    };
+    turn(middle, sums.assumed);
+    if (slight) {
+        for (cmatrix* sum : { &sums.seen, &sums.visible })
+            turn(inverse_root(middle), *sum);
+    } else {
         sums.seen = sums.assumed;
         sums.visible = cmatrix::Identity(n, n) * sums.assumed.trace();
     }

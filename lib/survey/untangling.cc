@@ -91,6 +91,10 @@ bool find_survivor(air& heard, track& a, track& b)
     };
     track& survivor = b.heard_alone || (!a.heard_alone && distance(a) < distance(b)) ? a : b;
     const track& other = &survivor == &a ? b : a;
+    // Two carriers that are in step have the power of both, which the weaker cannot have had.
+    const double power = (eigen.values()[0] - 1) * area.bins.size();
+    if (power > 4 * survivor.total_power(area.bins) && 2 * power > other.total_power(area.bins))
+        return false;
     // Its waveforms may have told its signature well enough to rule this one out.
     if (survivor.heard_alone || distance(other) < 0.02 ||
         distance(survivor) > 0.05 + 30 / (survivor.separation + 1) ||
@@ -100,6 +104,7 @@ bool find_survivor(air& heard, track& a, track& b)
                            found *
                                std::polar(1.0, std::arg(found.dot(survivor.signature_at(middle)))));
     survivor.forget_sums();
+    survivor.separation = 0;
     return true;
 }
 
@@ -133,13 +138,19 @@ bool untangle(air& heard, track& a, track& b, period rows)
     cmatrix plane(heard.plane.channels, 2);
     plane << a.signature_at(middle), b.signature_at(middle);
     plane.col(1) -= plane.col(0) * plane.col(0).dot(plane.col(1));
-    if (plane.col(1).squaredNorm() < 0.02)
+    const double apart = plane.col(1).squaredNorm();
+    if (apart < 0.02)
         return false;
     plane.col(1).normalize();
     sample_matrix beams(2, per_row * area.rows.size());
     for (int k = 0; k < 2; ++k)
         beams.row(k) = rough_samples(beam_cells(heard, plane.col(k), area),
                                      area.bins.begin - heard.plane.hop(), per_row);
+    // Carriers that keep in step are one waveform. Two span det R = P_a P_b sin^2 of the angle.
+    const Eigen::Array2d own = beams.rowwise().squaredNorm().cast<double>();
+    const double spanned = own.prod() - std::norm(cdouble(beams.row(0).dot(beams.row(1))));
+    if (3 * spanned < apart * ratio * std::pow(own.sum() / (1 + ratio), 2))
+        return false;
     waveform_separator separator;
     separator.run(beams, 2);
     // Narrow signals fill few of their cells, so their chance correlation is larger than it looks.

@@ -144,6 +144,27 @@ bool envelopes_agree(air& heard, const track& a, const track& b)
            together > needed * std::sqrt(first.square().mean() * second.square().mean());
 }
 
+bool keys_up(air& heard, const track& young)
+{
+    constexpr row look = 8;
+    constexpr row edge = 2;
+    const period around = period{ young.rows.begin, young.rows.begin }.widened(look + edge);
+    if (young.core.size() > group_bins || around.begin < heard.window.begin ||
+        around.end > young.rows.end)
+        return false;
+    const auto rise = [&](const track& known) {
+        const Eigen::ArrayXf powers = envelope_of(heard, known, around);
+        return powers.tail(look).mean() / std::max(powers.head(look).mean(), 1.F);
+    };
+    const std::vector<track*> others = heard.meeting({ young.core, around }, &young);
+    const auto goes_on = [&](const track* other) {
+        return other->kind != role::transmission || !other->core.meets(young.core) ||
+               (other->fading_until <= heard.window.begin && rise(*other) < 5);
+    };
+    return !others.empty() && rise(young) > 20 &&
+           std::all_of(others.begin(), others.end(), goes_on);
+}
+
 bool replaces(air& heard, const track& young, const track& host)
 {
     const box area = shared_box(heard, young, host.core, young.rows);

@@ -21,6 +21,9 @@ bool mirrors(air& heard, const track& young, const track& host);
 //! Whether their powers rise and fall together, or in turn, as the two tones of FSK do.
 bool envelopes_agree(air& heard, const track& a, const track& b);
 
+//! Whether a narrow track began at once, over others that went on as they were.
+bool keys_up(air& heard, const track& young);
+
 //! Whether the host is gone from where the young one is.
 bool replaces(air& heard, const track& young, const track& host);
 

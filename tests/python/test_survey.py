@@ -44,6 +44,26 @@ def test_another_busy_band(rate, channels):
     assert counts["right"] >= counts["sent"] - 2 and counts["extra"] <= 1
 
 
+@pytest.mark.parametrize("channels, share", [(2, 0.85), (4, 0.96), (16, 0.96)])
+def test_busy_bands_at_an_audio_rate(channels, share):
+    counts = sum((Score(air.sent, surveyed(air)).counts
+                  for air in (busy(seed, 48e3, channels) for seed in range(7, 13))), Counter())
+    assert counts["right"] >= share * counts["sent"] and counts["extra"] <= 2
+
+
+def test_noise_does_not_widen_a_weak_burst():
+    air = Air(4, 48e3, 2)
+    air.add(air.noise(500), -4e3, 11, 20, [(at, at + 0.19) for at in np.arange(0.1, 3.8, 0.3)])
+    counts = Score(air.sent, surveyed(air)).counts
+    assert counts["missed"] == 0 and counts["bandwidth"] <= 1
+
+
+def test_a_strong_pulse_has_its_edges_within_a_spectrum():
+    air = Air(1, 48e3)
+    air.add(air.noise(46e3), 0, 25, 20, [(at, at + 0.006) for at in np.arange(0.1, 0.95, 0.0703)])
+    assert_lists_what_was_sent(air, surveyed(air))
+
+
 @pytest.mark.parametrize("rate, channels", [(48e3, 2), (50e6, 2), (20e6, 4)])
 def test_rates_and_channels(rate, channels):
     length = 1e6 / rate if rate > 1e6 else 2
@@ -236,14 +256,15 @@ def test_real_recordings(shared):
     def read(name):
         return subspace.Recording([str(shared / f"recordings/{name}.sigmf-meta")]).read(0, 10**5)
 
-    def wide_bearings(x):
+    def wide_bearings(x, narrowest_hz=0):
         found = subspace.survey(x, 1e6, subspace.Array.ula(9, 0.5))
-        return sorted(each.azimuth_deg for each in found if each.bandwidth_hz > 2e4)
+        return sorted(each.azimuth_deg for each in found if each.bandwidth_hz > narrowest_hz)
 
     for name, azimuth in music.items():
         assert wide_bearings(read(name)) == [pytest.approx(azimuth, abs=2)]
     shift = np.exp(0.4j * np.pi * np.arange(36864))
     both = pytest.approx([music["aalto-119"], music["aalto-117"]], abs=2)
-    assert wide_bearings(read("aalto-119") * shift + read("aalto-117") / shift) == both
+    assert wide_bearings(read("aalto-119") * shift + read("aalto-117") / shift, 2e4) == both
     assert wide_bearings(read("aalto-two")) == both
-    assert subspace.survey(read("aalto-empty-band"), 1e6) == []
+    for name, count in ("aalto-empty-band", 0), ("aalto-59-slipped", 1), ("aalto-two", 2):
+        assert len(subspace.survey(read(name), 1e6)) == count
