@@ -149,6 +149,7 @@ private:
         int position = 0;
         while (d_input.can_advance(position, input))
             position += take_stretch(in, position, input);
+        push_queued();
         consume_each(position);
     }
 
@@ -159,22 +160,33 @@ private:
         const bool in_place = d_input.changes_nothing();
         d_input.deliver(in_place ? nullptr : d_corrected_rows.data());
         int done = 0;
-        const auto push_until = [&](int end) {
-            for (std::size_t c = 0; c < in.size(); ++c)
+        if (!in_place)
+            push_queued();
+        const auto queue_until = [&](int end) {
+            for (std::size_t c = 0; c < in.size() && d_queued == 0; ++c)
                 d_rows[c] = done + (in_place ? static_cast<const sample*>(in[c]) + aligner::behind +
                                                    position
                                              : d_corrected_rows[c]);
-            d_surveyor.push(d_rows.data(), end - done);
-            d_position += end - std::exchange(done, end);
+            d_queued += end - std::exchange(done, end);
+            if (!in_place)
+                push_queued();
         };
         d_input.find_tags(d_tags, 0, position, count);
         sort_tags(d_tags);
         for (const gr::tag_t& tag : d_tags) {
-            push_until(static_cast<int>(tag.offset - d_input.offset()) - position);
+            queue_until(static_cast<int>(tag.offset - d_input.offset()) - position);
             apply_tag(tag.key, tag.value);
         }
-        push_until(count);
+        queue_until(count);
         return count;
+    }
+
+    //! Stretches that adjoin in the input go in one piece, which the survey need not copy.
+    void push_queued()
+    {
+        const int count = std::exchange(d_queued, 0);
+        d_surveyor.push(d_rows.data(), count);
+        d_position += count;
     }
 
     void flush() override
@@ -186,6 +198,7 @@ private:
 
     void apply_tag(const pmt::pmt_t& key, const pmt::pmt_t& value)
     {
+        push_queued();
         if (key == tags::rx_rate && real_number(value).value_or(0) > 0) {
             retune(d_rate.tag(*real_number(value)));
             d_clock.set_rate(d_position, d_rate.value());
@@ -213,6 +226,7 @@ private:
 
     void retune(bool changed)
     {
+        push_queued();
         if (changed)
             d_surveyor.finish();
         d_surveyor.set_tuning(d_rate.value(), d_frequency.value());
@@ -352,6 +366,7 @@ private:
 
     sample_matrix d_corrected;
     std::vector<const sample*> d_rows;
+    int d_queued = 0; //!< samples from `d_rows` on
     std::vector<sample*> d_corrected_rows;
     std::vector<gr::tag_t> d_tags;
 };

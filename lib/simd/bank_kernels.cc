@@ -19,10 +19,6 @@ inline vec<float> doubled(vec<float> x)
 
 void fold(const float* in, const float* taps, int length, float* out)
 {
-    // The next spectrum's new samples come from memory while this one is transformed.
-    constexpr int cache_line = 16;
-    for (int i = 0; i < length / 2; i += cache_line)
-        __builtin_prefetch(in + 2 * length + i, 0, 2);
     // The loop is bound by the cache's bandwidth, so each tap is stored once and doubled here.
     constexpr int width = lanes<float>;
     int i = 0;
@@ -35,6 +31,10 @@ void fold(const float* in, const float* taps, int length, float* out)
     }
     for (; i < length; ++i)
         out[i] = in[i] * taps[i / 2] + in[length + i] * taps[(length + i) / 2];
+    // The next spectrum's new samples come from memory while this one is transformed.
+    constexpr int cache_line = 16;
+    for (i = 0; i < length / 2; i += cache_line)
+        __builtin_prefetch(in + 2 * length + i, 0, 2);
 }
 
 void add_products(const float* in, const float* taps, int length, float* sums)
