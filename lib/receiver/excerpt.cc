@@ -170,13 +170,14 @@ cmatrix lagged_covariance(const sample_matrix& rows, int lag)
 }
 
 // The lags thin out as they grow, and end once they have long shown nothing beyond chance.
-double samples_per_snapshot(const waveform& a)
+double samples_per_snapshot(const waveform& a, double reach)
 {
     constexpr double significant = 6;
     const double power = power_of(a);
     const auto length = static_cast<double>(a.size());
     double colour = 1;
-    for (int lag = 1, last_seen = 0; power > 0 && lag <= length / 8 && lag <= 2 * last_seen + 4;) {
+    for (int lag = 1, last_seen = 0;
+         power > 0 && lag <= length / 8 && lag <= 2 * last_seen + 4 && lag <= reach * colour;) {
         const int step = 1 + lag / 8;
         const double correlation = std::norm(lag_product(a, a, lag + step / 2) / power);
         const double by_chance = colour / length;

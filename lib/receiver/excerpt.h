@@ -72,6 +72,7 @@ void row_products(const sample_matrix& rows, Eigen::Index row, Eigen::Index star
 cmatrix lagged_covariance(const sample_matrix& rows, int lag);
 
 //! 1 + 2 sum |rho(lag)|^2: 1 if the waveform is white, and else about its oversampling factor.
-double samples_per_snapshot(const waveform& a);
+//! Lags beyond `reach` times the sum so far are left out, and with them a weak carrier's.
+double samples_per_snapshot(const waveform& a, double reach = HUGE_VAL);
 
 } // namespace gr::subspace

@@ -127,8 +127,11 @@ private:
 
 cmatrix find_fading(const sample_matrix& beams, double noise, Eigen::Index run)
 {
-    const Eigen::Index length = std::max<Eigen::Index>(
-        { 16, run / 8, std::lround(snapshots_a_block * samples_per_snapshot(beams.row(0))) });
+    // Only lags between neighbouring blocks matter. Counting all, a pause in a voice would make the
+    // blocks outlast the fades.
+    const double snapshot = samples_per_snapshot(beams.row(0), 2 * snapshots_a_block);
+    const Eigen::Index length =
+        std::max<Eigen::Index>({ 16, run / 8, std::lround(snapshots_a_block * snapshot) });
     cmatrix best(beams.rows(), 0);
     if (beams.cols() / length < fewest_blocks)
         return best;

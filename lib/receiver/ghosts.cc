@@ -105,12 +105,6 @@ ghost_set find_ghosts(const window_waveforms& samples, const cmatrix& weights,
     };
     // These go first, since one dimension may hold several emitters' and so tie them together.
     take_others(find_faint_copies(beams.rows(), powers, noise, threshold));
-    const echo_set late =
-        beams.has_pairs() ? search_stretch(samples, product(beams.mixtures().adjoint(), weights),
-                                           beams.rows(), noise)
-                          : echo_set(1);
-    take_echoes(late);
-
     if (beams.has_pairs()) {
         const excerpt thinned(samples.window, samples.typical, excerpt::thinned);
         const cmatrix faded =
@@ -121,6 +115,12 @@ ghost_set find_ghosts(const window_waveforms& samples, const cmatrix& weights,
         ghosts.fades = faded.cols() > 0;
         take_others(faded);
     }
+
+    const echo_set late =
+        beams.has_pairs() ? search_stretch(samples, product(beams.mixtures().adjoint(), weights),
+                                           beams.rows(), noise)
+                          : echo_set(1);
+    take_echoes(late);
 
     // More emitters than beams never come apart, so they would pass for copies. But copies do not
     // fill an array so evenly.

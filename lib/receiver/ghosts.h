@@ -31,7 +31,7 @@ struct noise_floor {
     bool overfull;    //!< even the quiet beam holds signals
 };
 
-//! Looks for the receiver's faint copies, then echoes, fading, and stronger copies, each in what
+//! Looks for the receiver's faint copies, then fading, echoes, and stronger copies, each in what
 //! the last has left. The rows of `weights` make eigenbeams with these `powers`, in noise of power
 //! 1, and `quiet` is a beam of that noise from the same `excerpt`.
 ghost_set find_ghosts(const window_waveforms& samples, const cmatrix& weights,

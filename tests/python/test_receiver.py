@@ -222,3 +222,14 @@ def test_a_channels_gain_may_change(rng, azimuths, gain_db):
     x[2, 10240:] *= 10 ** (gain_db / 20)
     assert counts(x) == [k] * 4
     assert counts(x[:, 10240:]) == [k] * 2
+
+
+def test_a_moving_handheld_that_falls_silent_is_one_source_in_a_long_window(rng):
+    time = np.arange(5120) / 12500
+    for _ in range(10):
+        speech = 1500 * band(rng, 5120, 0.4).real * (time < rng.uniform(0.1, 0.25))
+        sent = np.exp(2j * np.pi * np.cumsum(speech + 350 * np.sin(556 * time)) / 12500)
+        angles = rng.uniform(-180, 180, 8)
+        paths = np.exp(2j * np.pi * np.outer(25 * np.cos(np.radians(angles)), time)) * sent
+        signatures = np.transpose([subspace.Array.uca(5, 0.36).steering(a) for a in angles])
+        assert counts((10 * noise(rng, 8) * signatures) @ paths + noise(rng, 5, 5120)) == [1]
