@@ -21,9 +21,9 @@ void held_samples::combine(const Eigen::VectorXcf& weights, int first, int lengt
             rows[n] = reinterpret_cast<const float*>(input.at(c, start + first));
             used[n++] = weights(c);
         }
-    simd::kernels<simd::recovery_kernels>().combine(rows.data(),
-                                                    reinterpret_cast<const float*>(used.data()), n,
-                                                    length, reinterpret_cast<float*>(out));
+    simd::kernels<simd::recovery_kernels>().combine({ rows.data(),
+                                                      reinterpret_cast<const float*>(used.data()),
+                                                      n, length, reinterpret_cast<float*>(out) });
 }
 
 cdouble inner(const sample* a, const sample* b, int count)

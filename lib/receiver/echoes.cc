@@ -49,7 +49,7 @@ Eigen::ArrayXf correlation_by_lag(const sample_matrix& beams, const rvector& pow
         spectra.push_back(row(j).data());
         weights(j) = sample(std::polar(1 / std::sqrt(powers(j) * size), 2.4 * j * j));
     }
-    combine_rows(spectra.data(), weights, size, mixture.data());
+    combine_rows(spectra.data(), weights, sample_matrix::Map(mixture.data(), 1, size));
     Eigen::ArrayXf squares(size);
     volk_32fc_magnitude_squared_32f(squares.data(), mixture.data(), count);
     squares = 1 / (1 + squares / (line_level * static_cast<float>(beams.rows())));

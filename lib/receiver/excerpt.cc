@@ -101,12 +101,11 @@ sample_matrix excerpt::beams(const cmatrix& weights) const
         }
         set_product(offsets, weights, dc(frame));
         rounded.bottomRows(1) = -offsets.adjoint().cast<sample>();
-        for (Eigen::Index j = 0; j < beams.rows(); ++j) {
-            if (d_typical.includes[frame] != 0)
-                combine_rows(rows.data(), rounded.col(j), count, &beams(j, at));
-            else
-                std::fill_n(&beams(j, at), count, sample());
-        }
+        auto part = beams.middleCols(static_cast<Eigen::Index>(at), count);
+        if (d_typical.includes[frame] != 0)
+            combine_rows(rows.data(), rounded, part);
+        else
+            part.setZero();
         at += count;
     }
     const auto piece = static_cast<Eigen::Index>(d_piece);
@@ -115,22 +114,20 @@ sample_matrix excerpt::beams(const cmatrix& weights) const
     return beams;
 }
 
-void combine_rows(const sample* const* rows, const Eigen::Ref<const Eigen::VectorXcf>& weights,
-                  Eigen::Index count, sample* out)
+void combine_rows(const sample* const* rows, const Eigen::MatrixXcf& weights,
+                  Eigen::Ref<sample_matrix> out)
 {
     static const auto kernel = simd::kernels<simd::recovery_kernels>().combine;
-    kernel(reinterpret_cast<const float* const*>(rows),
-           reinterpret_cast<const float*>(weights.data()), static_cast<int>(weights.size()),
-           static_cast<int>(count), reinterpret_cast<float*>(out));
+    kernel({ reinterpret_cast<const float* const*>(rows),
+             reinterpret_cast<const float*>(weights.data()), static_cast<int>(weights.rows()),
+             static_cast<int>(out.cols()), reinterpret_cast<float*>(out.data()),
+             static_cast<int>(out.rows()), out.outerStride() });
 }
 
 sample_matrix mix_rows(const cmatrix& weights, const sample_matrix& rows)
 {
-    const Eigen::MatrixXcf rounded = weights.adjoint().cast<sample>();
-    const std::vector<const sample*> pointers = row_pointers(rows);
     sample_matrix mixed(weights.rows(), rows.cols());
-    for (Eigen::Index j = 0; j < weights.rows(); ++j)
-        combine_rows(pointers.data(), rounded.col(j), rows.cols(), mixed.row(j).data());
+    combine_rows(row_pointers(rows).data(), weights.adjoint().cast<sample>(), mixed);
     return mixed;
 }
 

@@ -49,9 +49,9 @@ private:
     cvector d_dc; //!< of the whole window, or empty if each frame has its own
 };
 
-//! out = w^H x, for `count` samples of the rows x. What is not finite becomes 0.
-void combine_rows(const sample* const* rows, const Eigen::Ref<const Eigen::VectorXcf>& weights,
-                  Eigen::Index count, sample* out);
+//! out = W^H x, for the rows x. What is not finite becomes 0.
+void combine_rows(const sample* const* rows, const Eigen::MatrixXcf& weights,
+                  Eigen::Ref<sample_matrix> out);
 
 //! The product of the two.
 sample_matrix mix_rows(const cmatrix& weights, const sample_matrix& rows);

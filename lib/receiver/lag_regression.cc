@@ -63,8 +63,8 @@ Eigen::RowVectorXcf lag_regression::residual(double ridge) const
             taps.push_back(predictor.data() + k);
     const cmatrix filters = solve(cmatrix::Identity(d_beams.rows(), 1), ridge).second;
     Eigen::RowVectorXcf predicted(d_beams.cols() - 2 * d_reach);
-    combine_rows(taps.data(), filters.row(0).adjoint().cast<sample>(), predicted.size(),
-                 predicted.data());
+    combine_rows(taps.data(), filters.row(0).adjoint().cast<sample>(),
+                 sample_matrix::Map(predicted.data(), 1, predicted.size()));
     return d_beams.row(0).segment(d_reach, predicted.size()) - predicted;
 }
 

@@ -213,39 +213,54 @@ void multiply_add(int rows, int columns, int depth, double scale, const double* 
     }
 }
 
-template <int Bytes, int Ways>
-void combine_from(std::ptrdiff_t first, const float* const* in, const float* weights, int channels,
-                  int count, float* out)
+//! `Beams` outputs share each load.
+template <int Bytes, int Ways, int Beams>
+void combine_from(std::ptrdiff_t first, const combine_job& job)
 {
     using vector = typename sized_vector<float, Bytes>::type;
     constexpr int step = Bytes / 8;
+    const auto [in, weights, channels, count, out, beams, out_step] = job;
     for (; first + Ways * step <= count; first += Ways * step) {
-        vector by_real[Ways] = {};
-        vector by_imaginary[Ways] = {};
+        vector by_real[Beams][Ways] = {};
+        vector by_imaginary[Beams][Ways] = {};
         for (std::ptrdiff_t i = 0; i < channels; ++i) {
             const auto* const samples = reinterpret_cast<const vector*>(in[i] + 2 * first);
 #pragma GCC unroll 4
             for (int way = 0; way < Ways; ++way) {
                 __builtin_prefetch(in[i] + 2 * (first + way * step) + 256);
-                by_real[way] += samples[way] * weights[2 * i];
-                by_imaginary[way] -= samples[way] * weights[2 * i + 1];
+#pragma GCC unroll 3
+                for (std::ptrdiff_t j = 0; j < Beams; ++j) {
+                    by_real[j][way] += samples[way] * weights[2 * (i + j * channels)];
+                    by_imaginary[j][way] -= samples[way] * weights[2 * (i + j * channels) + 1];
+                }
             }
         }
+#pragma GCC unroll 3
+        for (int j = 0; j < Beams; ++j)
 #pragma GCC unroll 4
-        for (int way = 0; way < Ways; ++way) {
-            const vector sum = add_turned(by_real[way], by_imaginary[way]);
-            reinterpret_cast<vector*>(out + 2 * first)[way] = sum * 0 == 0 ? sum : vector{};
-        }
+            for (int way = 0; way < Ways; ++way) {
+                const vector sum = add_turned(by_real[j][way], by_imaginary[j][way]);
+                reinterpret_cast<vector*>(out + 2 * (first + j * out_step))[way] =
+                    sum * 0 == 0 ? sum : vector{};
+            }
     }
     if constexpr (Ways > 1)
-        combine_from<Bytes, 1>(first, in, weights, channels, count, out);
+        combine_from<Bytes, 1, Beams>(first, job);
     else if constexpr (Bytes > 8)
-        combine_from<8, 1>(first, in, weights, channels, count, out);
+        combine_from<8, 1, Beams>(first, job);
 }
 
-void combine(const float* const* in, const float* weights, int channels, int count, float* out)
+template <int Beams = 3>
+void combine(combine_job job)
 {
-    combine_from<vector_bytes, 4>(0, in, weights, channels, count, out);
+    for (; job.beams >= Beams; job.beams -= Beams) {
+        combine_from<vector_bytes, (vector_registers == 32 && Beams < 3) || Beams == 1 ? 4 : 2,
+                     Beams>(0, job);
+        job.weights += std::ptrdiff_t{ 2 } * Beams * job.channels;
+        job.out += 2 * Beams * job.out_step;
+    }
+    if constexpr (Beams > 1)
+        combine<Beams - 1>(job);
 }
 
 } // namespace
@@ -254,7 +269,7 @@ template <>
 const recovery_kernels& kernels_built_for<recovery_kernels, SUBSPACE_ISA>()
 {
     static const recovery_kernels table{ steered_energy, fill_table,   steer,
-                                         remove_parts,   multiply_add, combine };
+                                         remove_parts,   multiply_add, combine<> };
     return table;
 }
 

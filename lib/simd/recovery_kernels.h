@@ -17,6 +17,17 @@ struct strided_matrix {
     bool conjugate;
 };
 
+//! Beam j at t is the sum over the channels of conj(weights[i, j]) in[i][t], or 0 if not finite.
+struct combine_job {
+    const float* const* in;
+    const float* weights; //!< [channels, beams], by column
+    int channels;
+    int count;
+    float* out;
+    int beams = 1;
+    std::ptrdiff_t out_step = 0; //!< samples from one beam to the next
+};
+
 //! Complex numbers are pairs of scalars, and matrices go by column.
 struct recovery_kernels {
     //! energy[g] is the sum of |v^H a_g|^2 over `count` vectors v of `elements` entries each.
@@ -41,9 +52,7 @@ struct recovery_kernels {
                          std::ptrdiff_t a_step, const strided_matrix& b, double* c,
                          std::ptrdiff_t c_step);
 
-    //! out[t] is the sum over the channels of conj(weights[i]) in[i][t], or 0 if not finite.
-    void (*combine)(const float* const* in, const float* weights, int channels, int count,
-                    float* out);
+    void (*combine)(combine_job job);
 };
 
 } // namespace gr::subspace::simd

@@ -101,12 +101,11 @@ void signature_memory::separate(const measured_window& window, const std::vector
         for (int i = 0; i < window.channels(); ++i)
             rows[i] = window.samples.channels[model.heard.noise(i, i) == 0.0 ? live : i] +
                       window.samples.offset + window.samples.frame_start(frame);
-        for (Eigen::Index j = 0; j < beams.rows(); ++j) {
-            auto part = beams.row(j).segment(k * piece, piece);
-            combine_rows(rows.data(), rounded.col(j), piece, part.data());
+        auto part = beams.middleCols(k * piece, piece);
+        combine_rows(rows.data(), rounded, part);
+        for (Eigen::Index j = 0; j < beams.rows(); ++j)
             if (const sample dc(weights.col(j).dot(window.frames[frame].dc)); std::norm(dc) > 0)
-                part.array() -= dc;
-        }
+                part.row(j).array() -= dc;
     }
     separator.run(beams, rank);
 

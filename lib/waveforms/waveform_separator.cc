@@ -53,10 +53,9 @@ void waveform_separator::run(const sample_matrix& beams, int count)
     const rvector amplitudes = (d_eigen.values().array() - 1).max(faintest).sqrt();
     d_noise = amplitudes.array().square().inverse();
     d_white.resize(count, beams.cols());
-    for (int j = 0; j < count; ++j)
-        combine_rows(row_pointers(beams).data(),
-                     (d_eigen.vectors().col(j) / amplitudes(j)).cast<sample>(), beams.cols(),
-                     d_white.row(j).data());
+    combine_rows(row_pointers(beams).data(),
+                 (d_eigen.vectors() * amplitudes.cwiseInverse().asDiagonal()).cast<sample>(),
+                 d_white);
 
     const bool with_cumulants = count <= most_for_cumulants;
     d_matrices.resize(lag_count + (with_cumulants ? count * count : 0), count);

@@ -106,19 +106,23 @@ CPPUNIT_TEST_FIXTURE(recovery_kernels_test, parts_are_removed_in_turn)
 CPPUNIT_TEST_FIXTURE(recovery_kernels_test, channels_are_combined_and_nan_becomes_zero)
 {
     for (const instruction_set set : runnable_sets())
-        for (const int count : { 1, 8, 29 }) {
+        for (const int count : { 1, 8, 29, 93 }) {
             auto x = gaussian_values<float>(3 * count + 1, d_random);
-            auto weights = gaussian_values<float>(3, d_random);
+            const int beams = 4 + count % 3;
+            auto weights = gaussian_values<float>(3 * beams, d_random);
             x[count] = NAN;
             const float* rows[] = { reals(x) + 2, reals(x) + 2 * (1 + count),
                                     reals(x) + 2 * (1 + 2 * count) };
-            std::vector<std::complex<float>> out(count);
-            kernels<recovery_kernels>(set).combine(rows, reals(weights), 3, count, reals(out));
-            for (int t = 0; t < count; ++t) {
+            std::vector<std::complex<float>> out(beams * count);
+            kernels<recovery_kernels>(set).combine(
+                { rows, reals(weights), 3, count, reals(out), beams, count });
+            for (int k = 0; k < beams * count; ++k) {
+                const int t = k % count;
                 exact expected = 0;
                 for (int i = 0; i < 3 && t + 1 < count; ++i)
-                    expected += std::conj(exact(weights[i])) * exact(x[1 + i * count + t]);
-                CPPUNIT_ASSERT_LESS(4e-6, std::abs(exact(out[t]) - expected));
+                    expected +=
+                        std::conj(exact(weights[i + k / count * 3])) * exact(x[1 + i * count + t]);
+                CPPUNIT_ASSERT_LESS(4e-6, std::abs(exact(out[k]) - expected));
             }
         }
 }
