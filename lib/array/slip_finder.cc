@@ -116,10 +116,16 @@ private:
     {
         constexpr int brief = 1024;
         look_at(std::min(length, brief));
-        const int reference = d_order[0];
-        return std::all_of(d_order.begin() + 1, d_order.end(), [&](int c) {
-            return compare(c, reference, d_delays[reference]).outcome == verdict::as_expected;
-        });
+        for (int k = 1; k < size(); ++k) {
+            const auto confirms = [&](int reference) {
+                return compare(d_order[k], reference, d_delays[reference]).outcome ==
+                       verdict::as_expected;
+            };
+            if (std::none_of(d_order.begin(), d_order.begin() + std::min(k, references_asked),
+                             confirms))
+                return false;
+        }
+        return true;
     }
 
     //! Best linked first; without links, strongest first.

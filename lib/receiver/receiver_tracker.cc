@@ -20,6 +20,8 @@ constexpr int longest_lifetime = 1024;
 //! For all of a scene's emitters to be back. A fit without some of them would lose the scene.
 constexpr int longest_wait = 64;
 
+constexpr double colour_scatter = 0.1; //!< of its logarithm, from one fit to the next
+
 double log_determinant(const cmatrix& factor)
 {
     return 2 * factor.diagonal().real().array().log().sum();
@@ -76,8 +78,14 @@ bool receiver_tracker::reconsider(int dimension, const window_meter& meter,
     if (doubted) {
         d_held = 0; // it holds this window already
         work.typical.choose(meter.window(), meter.factor());
-        d_scenes.front().lifetime = 0;
+        const auto traits = [&] { return std::pair(model().dimensions, model().emitters()); };
+        const auto before = traits();
+        const double colour = model().colour;
+        const int lifetime = std::exchange(d_scenes.front().lifetime, 0);
         fit(meter.window(), conditions, work, true);
+        // If it was only chance, the new fit needs no early check.
+        if (traits() == before && std::abs(std::log(model().colour / colour)) < colour_scatter)
+            d_scenes.front().lifetime = lifetime;
     }
     known_scene& scene = d_scenes.front();
     scene.dimension = std::max({ dimension, scene.dimension, model().emitters() });
