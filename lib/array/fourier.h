@@ -5,8 +5,6 @@
 
 #include <volk/volk_alloc.hh>
 
-struct fftwf_plan_s;
-
 namespace gr::subspace {
 
 using aligned_samples = volk::vector<sample>;
@@ -24,7 +22,8 @@ public:
     void operator()(const sample* from, sample* to) const;
 
 private:
-    fftwf_plan_s* d_plan;
+    struct steps;
+    const steps* d_steps;
 };
 
 //! The forward transform of `from`, whose size is a power of two; `to` is another vector.

@@ -173,16 +173,17 @@ lag_finding lag_search::correlate(int samples, float bins_used, int expected_lag
     const int size = static_cast<int>(d_cross.size());
     const int reach = lags_searched(samples);
     d_power.resize(2 * reach + 1);
-    for (int i = 0; i <= 2 * reach; ++i)
-        d_power[i] = std::norm(d_correlation[(i - reach) & (size - 1)]);
+    volk_32fc_magnitude_squared_32f(d_power.data(), &d_correlation[size - reach], reach);
+    volk_32fc_magnitude_squared_32f(&d_power[reach], d_correlation.data(), reach + 1);
 
     // Padding makes neighbouring bins alike, which raises the noise by this factor.
     const float bin_noise = static_cast<float>(size) / static_cast<float>(samples);
-    const auto peak = std::max_element(d_power.begin(), d_power.end());
-    const int lag = static_cast<int>(peak - d_power.begin()) - reach;
-    const float strength = *peak / (bin_noise * bins_used);
+    const float highest = Eigen::ArrayXf::Map(d_power.data(), 2 * reach + 1).maxCoeff();
+    const float strength = highest / (bin_noise * bins_used);
     if (!(strength > significant_peak))
         return {};
+    const auto peak = std::find(d_power.begin(), d_power.end(), highest);
+    const int lag = static_cast<int>(peak - d_power.begin()) - reach;
     if (std::abs(expected_lag) <= reach &&
         (d_power[expected_lag + reach] > rival_share * *peak ||
          (std::abs(lag - expected_lag) > beyond_side_lobes &&

@@ -142,13 +142,34 @@ void weigh(const float* __restrict in, int count, const float* offset,
     }
 }
 
+void join_quarters(float* spectra, int length, const float* twiddles, int sign)
+{
+    const floats signs = alternating_signs<float>();
+    const auto times = [&](floats x, floats y) {
+        const floats turned = swap_pairs(y);
+        return x * (signs < 0 ? y : turned) + swap_pairs(x) * (signs < 0 ? -turned : y);
+    };
+    const std::ptrdiff_t step = std::ptrdiff_t{ 2 } * length;
+    for (float* x = spectra; x < spectra + step; x += width, twiddles += width) {
+        const floats once = load(twiddles), twice = times(once, once);
+        const floats a = load(x), b = times(load(x + step), once);
+        const floats c = times(load(x + 2 * step), twice);
+        const floats d = times(load(x + 3 * step), times(once, twice));
+        const floats turned = swap_pairs(b - d) * signs * static_cast<float>(sign);
+        store(x, (a + c) + (b + d));
+        store(x + step, (a - c) + turned);
+        store(x + 2 * step, (a + c) - (b + d));
+        store(x + 3 * step, (a - c) - turned);
+    }
+}
+
 } // namespace
 
 template <>
 const channel_kernels& kernels_built_for<channel_kernels, SUBSPACE_ISA>()
 {
-    static constexpr channel_kernels table = { correlate_link, filter,         add_energies,
-                                               lower_median,   limiting_gains, weigh };
+    static constexpr channel_kernels table = { correlate_link, filter, add_energies, lower_median,
+                                               limiting_gains, weigh,  join_quarters };
     return table;
 }
 

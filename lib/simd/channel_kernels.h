@@ -35,6 +35,10 @@ struct channel_kernels {
 
     //! out[t] = gains[t] (in[t] - offset), with real gains.
     void (*weigh)(const float* in, int count, const float* offset, const float* gains, float* out);
+
+    //! The last pass of a Fourier transform of radix 4, on four spectra of `length` in a row, which
+    //! is a multiple of 8. Twiddle k is exp(sign 2 pi j k / 4 length).
+    void (*join_quarters)(float* spectra, int length, const float* twiddles, int sign);
 };
 
 } // namespace gr::subspace::simd
