@@ -61,6 +61,18 @@ double calibration_evidence::nats() const
     return heard ? paths - log_sum(evenness, std::log(diffuse_odds)) : 0;
 }
 
+void undo_gains(const rvector& noise_powers, const rvector& signal_powers, double elements,
+                rvector& factors)
+{
+    constexpr double clearly_evener = 0.5;
+    factors = (noise_powers.array() > 0).select(noise_powers.cwiseInverse(), 0);
+    if (amplitude_spread(signal_powers.cwiseProduct(factors), elements) <
+        clearly_evener * amplitude_spread(signal_powers, elements))
+        factors = (factors * (elements / factors.sum())).cwiseSqrt();
+    else
+        factors.setOnes();
+}
+
 distrust judge_calibration(double nats, bool claimed)
 {
     if (nats + (claimed ? claimed_odds : unclaimed_odds) > 0)

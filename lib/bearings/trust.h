@@ -28,6 +28,11 @@ struct calibration_evidence {
     double nats() const;
 };
 
+//! Factors that undo the channels' gains, which show in both the noise's and the signals' powers at
+//! each antenna. They are 1 if the two disagree, as when only the noise figures differ.
+void undo_gains(const rvector& noise_powers, const rvector& signal_powers, double elements,
+                rvector& factors);
+
 //! Whether such evidence, with or without a claim of calibration, is for the bearings.
 distrust judge_calibration(double nats, bool claimed);
 

@@ -42,6 +42,11 @@ bool separation::explain()
     d_others.resize(d_array->size(), rank() - 1 + d_model->heard.ghost_count);
     d_absorbed.resize(rank());
     d_bends.setZero(d_array->size(), rank());
+    const frame_statistics& heard = d_model->heard;
+    d_thermal = heard.noise.diagonal().real() -
+                heard.ghosts.leftCols(heard.ghost_count).cwiseAbs2().rowwise().sum();
+    d_powers = d_model->signal.leftCols(rank()).cwiseAbs2().rowwise().sum();
+    undo_gains(d_thermal, d_powers, d_array->elements(), d_equaliser);
     const bool followed = follow();
     if (!followed) {
         d_most_paths = max_paths;
@@ -85,7 +90,7 @@ double separation::sampling(int j)
 // Returns all signatures.
 const cmatrix& separation::gather(int j, int left_out)
 {
-    const cmatrix& signatures = d_mixing.signatures();
+    const cmatrix& signatures = d_signatures = d_equaliser.asDiagonal() * d_mixing.signatures();
     const double chance = 1 / d_model->heard.snapshots;
     d_scales.resize(rank());
     int others = 0;
@@ -99,7 +104,8 @@ const cmatrix& separation::gather(int j, int left_out)
     for (int k = 0; k < d_model->heard.ghost_count; ++k) {
         const auto ghost = d_model->heard.ghosts.col(k);
         d_others.col(others++) =
-            ghost * (std::min(1.0, ghost.squaredNorm() / energy) / std::sqrt(d_model->noise_power));
+            d_equaliser.asDiagonal() * ghost *
+            (std::min(1.0, ghost.squaredNorm() / energy) / std::sqrt(d_model->noise_power));
     }
     return signatures;
 }
@@ -124,6 +130,7 @@ void separation::absorb(int j)
     d_bends.col(j).setZero();
     for (int k = rank() - 1; k < d_others.cols(); ++k)
         d_bends.col(j) += d_fit.leak(k) * d_others.col(k);
+    d_bends.col(j).array() /= d_equaliser.array().max(1e-30);
     d_bends.col(j) /= d_mixing.column(j).norm();
     make_unit(d_mixing.column(j));
 }
@@ -253,7 +260,7 @@ void separation::polish_jointly()
     d_joint.clear();
     d_joint_paths.clear();
     int others = 0;
-    const cmatrix& signatures = d_mixing.signatures();
+    const cmatrix& signatures = gather(0, 0);
     for (int j = 0; j < rank(); ++j) {
         const bearing& way = d_emitters[j].way;
         if (way.paths.empty() || way.paths.size() > 2 || way.epsilon * snapshots > on_manifold) {
@@ -279,6 +286,7 @@ void separation::polish_jointly()
         d_found.col(i).array() *= (snr / (snr + 1)).sqrt();
     d_targets.resize(d_array->size(), members);
     set_product(d_targets, d_model->signal.leftCols(rank()), d_found.leftCols(members));
+    d_targets.array().colwise() *= d_equaliser.array();
     d_fit.pose(*d_array, d_targets, d_others.leftCols(others), 1 / snapshots);
     d_fit.place(d_joint_paths, 0);
     d_fit.refine();

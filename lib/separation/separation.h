@@ -47,9 +47,11 @@ private:
     path_fit d_fit;
     path_search d_search;
     rvector d_absorbed, d_scales;
+    rvector d_thermal, d_powers, d_equaliser; //!< for each antenna
     atoms d_joint_paths;
     std::vector<int> d_joint;
-    cmatrix d_targets, d_others, d_found;
+    cmatrix d_signatures, d_targets, d_others; //!< as the fits see them: with the gains undone
+    cmatrix d_found;
     cmatrix d_bends; //!< [n, rank]: what the fits put down to the ghosts
     cvector d_before;
 };

@@ -88,7 +88,10 @@ void reporter::locate(const stretch_view& view, const track& known, finding& fou
     if (!d_array.placed())
         return;
 
-    cvector scale = cvector::Ones(n);
+    rvector factors;
+    undo_gains(root.cwiseAbs2().rowwise().sum().cwiseProduct(view.noise.live_channels()),
+               response.cwiseAbs2(), view.noise.live_channels().sum(), factors);
+    cvector scale = factors;
     if (d_air_gains.size() > 0)
         scale = d_air_gains.cwiseInverse();
     scale *= std::sqrt(known.level()) / scale.cwiseProduct(response).norm();

@@ -24,6 +24,7 @@ def heard(random, *signatures, samples=5120):
 @pytest.mark.parametrize("array", ARRAYS)
 @pytest.mark.parametrize("scene, most_wrong, least_trusted", [
     ("random phases", 3, 0),
+    ("random phases, tuners ±3 dB", 3, 0),
     ("n to n + 2 emitters", 2, 0),
     ("calibrated, mismatch of -20 dB", 1, 95),
     ("calibrated, scatter 6 dB under the direct path", 3, 90)])

@@ -52,11 +52,14 @@ def few(n):
     return 1, n - 2
 
 
+TUNERS = "random phases, tuners ±3 dB"  # whose gains scale the noise too
+
 # The range of the number of emitters on n antennas, and what befalls their signatures.
 SCENES = {
     "random phases": (few, random_phases),
-    "random phases, gains ±1.5 dB": (few, lambda *scene: random_phases(*scene, gain_db=1.5)),
-    "random phases, gains ±3 dB": (few, lambda *scene: random_phases(*scene, gain_db=3)),
+    TUNERS: (few, random_phases),
+    "random phases, antennas ±1.5 dB": (few, lambda *scene: random_phases(*scene, gain_db=1.5)),
+    "random phases, antennas ±3 dB": (few, lambda *scene: random_phases(*scene, gain_db=3)),
     "random phases and scatter": (few, lambda *scene: random_phases(*scene[:2], scatter(*scene))),
     "n to n + 2 emitters": (lambda n: (n, n + 2), lambda random, array, signatures: signatures),
     "calibrated, mismatch of -20 dB": (few, mismatch),
@@ -73,7 +76,8 @@ def draw_scene(name, array, reach, random, count=None):
     signatures = spoil(random, array, np.transpose([array.steering(way) for way in azimuths]))
     signatures *= 10 ** (random.uniform(10, 20, len(azimuths)) / 20)
     waveforms = gaussian(random, len(azimuths), 1024 * n)
-    return signatures @ waveforms + gaussian(random, n, 1024 * n), azimuths
+    x = signatures @ waveforms + gaussian(random, n, 1024 * n)
+    return random_phases(random, array, x, 3) if name == TUNERS else x, azimuths
 
 
 def is_wrong(source, azimuths):
