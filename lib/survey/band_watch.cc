@@ -287,6 +287,9 @@ void band_watch::settle()
         if (!known->gone && !known->announced && known->kind == role::transmission &&
             known->settled_from + d_air.plane.block_rows > d_air.block.begin) {
             known->fresh = false;
+            if (known->settled_from > d_air.block.begin &&
+                (known->settled_from <= d_air.block.end || d_last_block))
+                find_turning(d_air, *known);
             place(*known);
         }
 }

@@ -19,6 +19,9 @@ bool trace(air& heard, track& followed, period anchor);
 //! count towards the track's totals.
 void learn(air& heard, track& followed, period rows, bool commit);
 
+//! Sets `turning`, from the rows that are at hand.
+void find_turning(air& heard, track& followed);
+
 //! Sets the `margins` of a wide pulse that has ended.
 void find_margins(air& heard, track& followed);
 

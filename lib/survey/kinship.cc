@@ -50,8 +50,7 @@ bool continues(air& heard, const track& young, const track& host)
     if (!concurrent)
         return gap <= 2 && sweeps_on(heard, young, host);
     // Wide pieces that touch have no guard band between them. A sweep's last piece may be narrow.
-    const bool reached_later =
-        gap <= 0 && std::abs(young.rows.begin - host.rows.begin) <= heard.plane.pause();
+    const bool reached_later = std::abs(young.rows.begin - host.rows.begin) <= heard.plane.pause();
     if ((reached_later ? wider : narrower) > group_bins &&
         gap <= std::min(wider / 20 + 4, narrower / 4) && within(young.level(), host.level(), 10))
         return true;

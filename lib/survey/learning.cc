@@ -160,6 +160,32 @@ void learn(air& heard, track& followed, period rows, bool commit)
         add_signature_sums(heard, followed, rows);
 }
 
+void find_turning(air& heard, track& followed)
+{
+    const period rows = followed.rows & heard.window;
+    const int g = followed.strongest_bin() / group_bins;
+    const band bins = followed.core & bins_of(g);
+    if (rows.size() < grid::slice_rows)
+        return;
+    const cvector signature = followed.signature_at(bins.middle());
+    const lanes inside = mask_of(bins, g);
+    std::array<cvector, 2> halves{ signature, signature };
+    double error = signature_tolerance;
+    for (int k = 0; k < 2; ++k) {
+        const box half{ bins, k == 0 ? period{ rows.begin, rows.middle() }
+                                     : period{ rows.middle(), rows.end } };
+        const beam_measure sums =
+            measure(heard, g, half, followed.group(g).signature, view_of(followed, g), false);
+        const double energy = std::max((sums.excess * inside).sum(), 1.F);
+        for (int i = 0; i < signature.size(); ++i)
+            halves[k][i] += (sums.correction[i] * inside).sum() / energy;
+        const double level = energy / static_cast<double>(bins.size() * half.rows.size());
+        error += 2 * (followed.channels() - 1) * (1 + 1 / level) / (level * snapshots_in(half));
+    }
+    followed.turning = 1 - std::norm(halves[0].normalized().dot(halves[1].normalized()));
+    followed.turning_error = error;
+}
+
 // The bank's window spreads an edge over a row. It lies at the outer side of a row that has the
 // whole power, and near the inner side of one that has a tenth. Erring outwards loses no samples.
 void find_margins(air& heard, track& followed)

@@ -83,8 +83,15 @@ void reporter::locate(const stretch_view& view, const track& known, finding& fou
     const cmatrix root = view.noise.root(known.core.nearest(static_cast<int>(found.middle_bin)));
     const cvector response = root * common.vector;
     heard.signature = response * std::polar(std::sqrt(n) / response.norm(), -std::arg(response[0]));
-    found.doubt = { common.error, product(root, common.hidden), response.squaredNorm(),
-                    known.fading_until > 0, known.state.over };
+    // A turn goes on for some eight times as long as it was watched, until the echoes are all new.
+    const bool fading = known.fading_until > 0;
+    const auto wander = [=](double turning) {
+        return std::clamp(fading ? 1 : 8 * 8 * turning, 0.0, 0.5);
+    };
+    found.doubt = { common.error,           product(root, common.hidden),
+                    response.squaredNorm(), wander(known.turning - known.turning_error),
+                    wander(known.turning),  fading,
+                    known.state.over };
     if (!d_array.placed())
         return;
 

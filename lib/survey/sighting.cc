@@ -41,21 +41,26 @@ bool dwell_alike(const sighting& known, const sighting& heard)
            (lengths > 0.25 || !heard.doubt.ended);
 }
 
-//! Whether they are two signals at one time, and not pieces of one.
-bool clash(const sighting& a, const sighting& b)
+//! Whether they are two signals at one time, and not pieces of one like any of `usual`.
+bool clash(const sighting& a, const sighting& b, const std::vector<const sighting*>& usual)
 {
+    const auto holds_both = [&](const sighting* whole) {
+        return whole->shares_channel(a) && whole->shares_channel(b);
+    };
     return -seconds_between(a, b) > std::min({ handover_s, a.duration_s / 2, b.duration_s / 2 }) &&
-           (!a.shares_channel(b) || distance_between(a.signature, b.signature, {}, {}) >
-                                        one_transmitter + 3 * (a.doubt.error + b.doubt.error));
+           (std::none_of(usual.begin(), usual.end(), holds_both) ||
+            distance_between(a.signature, b.signature, {}, {}) >
+                one_transmitter + 3 * (a.doubt.error + b.doubt.error));
 }
 
-//! The distance of two signatures over what it may be, if their errors add up to `error`.
-double relative_distance(const sighting& a, const sighting& b, double error)
+//! The distance of two signatures over what it may be. `known` is what holds of a's transmitter.
+double relative_distance(const sighting& a, const signature_doubt& known, const sighting& b)
 {
     constexpr double change_across_band = 0.3; // from the receiver's filters, and echoes
     return distance_between(a.signature, b.signature, a.doubt.hidden, b.doubt.hidden) /
-           (one_transmitter + 3 * error + change_across_band * hertz_between(a, b) / a.sample_rate +
-            (a.doubt.fading && b.doubt.fading ? 0.5 : 0));
+           (one_transmitter + 3 * (known.error + b.doubt.error) +
+            change_across_band * hertz_between(a, b) / a.sample_rate +
+            std::sqrt(known.least_wander * b.doubt.most_wander));
 }
 
 } // namespace
@@ -77,7 +82,7 @@ bool sighting::shares_channel(const sighting& other) const
 
 bool sighting::shares_signature(const sighting& other) const
 {
-    return relative_distance(*this, other, doubt.error + other.doubt.error) < 1;
+    return relative_distance(*this, doubt, other) < 1;
 }
 
 resemblance resemblance_to(const std::vector<sighting>& emitter, const sighting& heard)
@@ -95,7 +100,7 @@ resemblance resemblance_to(const std::vector<sighting>& emitter, const sighting&
     if (!found.at_home && !hops)
         return found;
     found.clashes = std::any_of(alike.begin(), alike.end(),
-                                [&](const sighting* known) { return clash(*known, heard); });
+                                [&](const sighting* known) { return clash(*known, heard, alike); });
 
     // The nearest in frequency give the signature. It is known as well as the best of them knows
     // it, or one rough sighting would let in every neighbour.
@@ -103,12 +108,14 @@ resemblance resemblance_to(const std::vector<sighting>& emitter, const sighting&
         return hertz_between(*a, heard) < hertz_between(*b, heard);
     });
     alike.resize(std::min(alike.size(), sightings_per_channel));
-    double error = HUGE_VAL;
+    signature_doubt together;
+    together.error = HUGE_VAL;
+    for (const sighting* known : alike) {
+        together.error = std::min(together.error, known->doubt.error);
+        together.least_wander = std::max(together.least_wander, known->doubt.least_wander);
+    }
     for (const sighting* known : alike)
-        error = std::min(error, known->doubt.error);
-    for (const sighting* known : alike)
-        found.distance =
-            std::min(found.distance, relative_distance(*known, heard, error + heard.doubt.error));
+        found.distance = std::min(found.distance, relative_distance(*known, together, heard));
     return found;
 }
 

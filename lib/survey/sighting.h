@@ -14,6 +14,10 @@ struct signature_doubt {
     double error = 0; //!< as a share of its power
     cmatrix hidden;   //!< directions in which it is unknown
     double scale = 1; //!< the signature's squared length, in the units of `hidden`
+    //! How far it may be from one transmission to the next, as the transmitter moves among echoes:
+    //! what it has shown for sure, and what it has not ruled out.
+    double least_wander = 0;
+    double most_wander = 0;
     bool fading = false;
     bool ended = false; //!< though it may not be closed yet
 };

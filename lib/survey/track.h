@@ -80,6 +80,11 @@ struct track {
     double separation = 0;
     bool heard_alone = false; //!< so that nothing is mixed into its signature
 
+    //! How far its signature turned, as 1 - cos^2, between the halves of its first rows, and how
+    //! much of that may be error.
+    double turning = 0;
+    double turning_error = 0;
+
     row measured_until = 0;
     double measured_rows = 0;
     signature_sums sums;

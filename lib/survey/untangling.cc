@@ -97,7 +97,7 @@ bool find_survivor(air& heard, track& a, track& b)
         return false;
     // Its waveforms may have told its signature well enough to rule this one out.
     if (survivor.heard_alone || distance(other) < 0.02 ||
-        distance(survivor) > 0.05 + 30 / (survivor.separation + 1) ||
+        distance(survivor) > 0.005 + 30 / (survivor.separation + 1) ||
         survivor.core.size() > group_bins)
         return false;
     survivor.set_signature(survivor.reach,

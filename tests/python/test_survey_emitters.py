@@ -41,6 +41,15 @@ def test_one_odd_transmission_does_not_cost_an_emitter_its_number():
     assert len(found) == 6 and {each.emitter for each in found} == {0}
 
 
+def test_pieces_on_an_emitters_band_are_that_emitters():
+    air = Air(1, 600e3)
+    air.add(air.noise(1e5), 1e5, 10, 40, bursts([0.02, 0.2, 0.6, 0.8], 0.1))
+    air.add(air.noise(3e4), 7e4, 10, 40, bursts([0.4], 0.1))
+    air.add(air.noise(3e4), 13e4, 10, 40, bursts([0.41], 0.08))
+    found = subspace.survey(air.received(), air.rate, air.array)
+    assert len(found) == 6 and {each.emitter for each in found} == {0}
+
+
 def test_a_long_call_after_a_burst_from_its_direction_is_another_emitter():
     air = Air(1.2, 300e3)
     air.add(air.noise(6e3), -5e4, 20, 40, bursts([0.02], 0.1))
@@ -58,8 +67,18 @@ def test_two_radios_in_one_direction_stay_two_once_they_have_overlapped():
     assert len(later) == len({number for _, number in later}) == 2
 
 
+@pytest.mark.parametrize("doppler_hz, scatter_db", [(1.5, -10), (20, -6)], ids=["walker", "car"])
+def test_a_moving_tdma_radio_is_one_emitter_beside_a_fixed_one(doppler_hz, scatter_db):
+    air = Air(4, 300e3, seed=1)
+    scatter = [(way, scatter_db - 9, 1e-6, doppler_hz * np.cos(np.radians(way)))
+               for way in air.rng.uniform(-180, 180, 8)]
+    air.add(air.fsk(4800, 1900), 5e4, 30, 40, bursts(np.arange(0.1, 3.9, 0.08), 0.0275), scatter)
+    air.add(air.fsk(4800, 1900), 5e4, 30, 65, bursts(np.arange(0.14, 3.9, 0.08), 0.0275))
+    assert score_of(air).counts["grouped"]
+
+
 def test_pulses_at_every_moment_of_the_other_signals():
-    """Sixteen times as many as in the simulator's band, so that they meet hops, edges and blocks."""
+    """Sixteen times as many as the simulator's band has, so they meet hops, edges and blocks."""
     array, counts = subspace.Array.uca(5, 0.4), Counter()
     for seed in 3, 9:
         emitters = subspace.busy_band(seed)
