@@ -58,7 +58,9 @@ def changing_scenes(n, windows):
     length = windows * 1024 * n
     yield "switching", switching(n, windows)
     yield "`all`", subspace.Scene.scenario("all", n, 2, 1).generate(length)
-    yield "a slipped channel", switching(n, windows, "gain:2,dc,iq,slip")
+    slipped = switching(n, windows, "gain:2,dc,iq")
+    slipped[-1] = np.roll(slipped[-1], 300)  # so that the slip holds where a loop joins, too
+    yield "a slipped channel", slipped
     array = subspace.Array.ula(n)
     yield "a busy band", subspace.Scene(array, subspace.busy_band(1), "tuner").generate(length)
 
