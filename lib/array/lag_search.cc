@@ -68,8 +68,8 @@ int lags_searched(int samples) { return std::min(max_slip, samples * 3 / 4); }
 bool whitened_spectrum::compute(const sample* samples, int count, aligned_samples& scratch)
 {
     d_samples = count = std::min(count, lag_search_samples);
-    if (!Eigen::Map<const Eigen::ArrayXf>(reinterpret_cast<const float*>(samples), 2L * count)
-             .allFinite())
+    // Eigen's allFinite is not vectorised.
+    if ((Eigen::ArrayXf::Map(reinterpret_cast<const float*>(samples), 2L * count) * 0).sum() != 0)
         return false;
     const auto [centre, spread] = centre_and_spread(samples, count);
     if (!std::isnormal(spread))
@@ -80,13 +80,9 @@ bool whitened_spectrum::compute(const sample* samples, int count, aligned_sample
         size *= 2;
     scratch.resize(size);
     // Clipped, so that impulses do not drown the rest.
-    const auto* in = reinterpret_cast<const float*>(samples);
-    auto* out = reinterpret_cast<float*>(scratch.data());
-    const float scale = 1 / spread, real = centre.real(), imag = centre.imag();
-    for (int i = 0; i < 2 * count; i += 2) {
-        out[i] = std::clamp((in[i] - real) * scale, -6.F, 6.F);
-        out[i + 1] = std::clamp((in[i + 1] - imag) * scale, -6.F, 6.F);
-    }
+    Eigen::ArrayXcf::Map(scratch.data(), count) = Eigen::ArrayXcf::Map(samples, count) - centre;
+    auto parts = Eigen::ArrayXf::Map(reinterpret_cast<float*>(scratch.data()), 2L * count);
+    parts = (parts * (1 / spread)).max(-6.F).min(6.F);
     std::fill(scratch.begin() + count, scratch.end(), sample());
     taper_ends(scratch.data(), count, count / 32);
     fourier_transform(scratch, d_bins);

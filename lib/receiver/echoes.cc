@@ -6,10 +6,13 @@
 #include "common/hermitian_eigen.h"
 #include "independent_waveforms.h"
 #include "lag_regression.h"
+#include "simd/channel_kernels.h"
+#include "simd/dispatch.h"
 
 #include <volk/volk.h>
 
 #include <algorithm>
+#include <array>
 
 namespace gr::subspace {
 namespace {
@@ -31,7 +34,7 @@ Eigen::ArrayXf correlation_by_lag(const sample_matrix& beams, const rvector& pow
 {
     constexpr float line_level = 32; // over the mean spectrum; lines correlate at every lag
     const Eigen::Index size = beams.cols() > 512 ? (beams.cols() + 1023) / 1024 * 1024 : 512;
-    const auto count = static_cast<unsigned>(size);
+    const auto count = static_cast<int>(size);
     const fourier_plan forward(size);
     thread_local aligned_samples room;
     room.resize((beams.rows() + 3) * size);
@@ -49,18 +52,22 @@ Eigen::ArrayXf correlation_by_lag(const sample_matrix& beams, const rvector& pow
         spectra.push_back(row(j).data());
         weights(j) = sample(std::polar(1 / std::sqrt(powers(j) * size), 2.4 * j * j));
     }
-    combine_rows(spectra.data(), weights, sample_matrix::Map(mixture.data(), 1, size));
-    Eigen::ArrayXf squares(size);
-    volk_32fc_magnitude_squared_32f(squares.data(), mixture.data(), count);
-    squares = 1 / (1 + squares / (line_level * static_cast<float>(beams.rows())));
-    Eigen::ArrayXcf::Map(mixture.data(), size) *= squares;
+    combine_rows(spectra.data(), weights, sample_matrix::Map(to.data(), 1, size));
+    const auto& kernels = simd::kernels<simd::channel_kernels>();
+    auto* const result = reinterpret_cast<float*>(to.data());
+    constexpr std::array<float, 2> no_offset{};
+    Eigen::ArrayXf sums = Eigen::ArrayXf::Ones(size);
+    kernels.add_energies(result, count, no_offset.data(),
+                         1 / std::sqrt(line_level * static_cast<float>(beams.rows())), sums.data());
+    sums = sums.inverse();
+    kernels.weigh(result, count, no_offset.data(), sums.data(),
+                  reinterpret_cast<float*>(mixture.data()));
 
-    Eigen::ArrayXf sums = Eigen::ArrayXf::Zero(size);
+    sums.setZero();
     for (Eigen::Index j = 0; j < beams.rows(); ++j) {
         volk_32fc_x2_multiply_conjugate_32fc(from.data(), spectra[j], mixture.data(), count);
         forward(from.data(), to.data());
-        volk_32fc_magnitude_squared_32f(squares.data(), to.data(), count);
-        sums += squares * std::norm(weights(j));
+        kernels.add_energies(result, count, no_offset.data(), std::abs(weights(j)), sums.data());
     }
     Eigen::ArrayXf both(size / 2 + 1);
     both << 2 * sums(0), sums.segment(1, size / 2) + sums.tail(size / 2).reverse();

@@ -140,11 +140,21 @@ cdouble lag_product(const waveform& a, const waveform& b, int lag)
 
 cvector lag_products(const waveform& a, const waveform& b, int first, int last)
 {
-    const Eigen::Index margin = std::max(-first, last);
-    Eigen::RowVectorXcf padded(a.size() + 2 * margin);
-    padded << Eigen::RowVectorXcf::Zero(margin), a, Eigen::RowVectorXcf::Zero(margin);
+    // The kernel takes the samples of b that have a partner at every lag.
+    const Eigen::Index begin = std::clamp<Eigen::Index>(-first, 0, b.size());
+    const Eigen::Index end = std::clamp<Eigen::Index>(a.size() - last, begin, b.size());
     cvector sums(last - first + 1);
-    correlate(padded.data() + margin + first, 1, sums.size(), b.data(), b.size(), 0, sums.data());
+    correlate(a.data() + begin + first, 1, sums.size(), b.data() + begin, end - begin, 0,
+              sums.data());
+    for (int lag = first; lag <= last; ++lag) {
+        const auto add = [&](Eigen::Index from, Eigen::Index to) {
+            for (Eigen::Index t = std::max<Eigen::Index>(from, -lag);
+                 t < std::min(to, a.size() - lag); ++t)
+                sums(lag - first) += a(t + lag) * std::conj(b(t));
+        };
+        add(0, begin);
+        add(end, b.size());
+    }
     return sums / static_cast<double>(a.size());
 }
 
