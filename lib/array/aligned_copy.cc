@@ -31,10 +31,11 @@ void for_each_aligned(const sample_view& samples, const calibration& known, bool
     Eigen::Index handed = 0;
     std::vector<int> shifts = stream.shifts();
     const auto hand_on_in_place = [&](Eigen::Index end) {
-        for (int c = 0; end > handed && c < n; ++c)
+        if (end == handed)
+            return;
+        for (int c = 0; c < n; ++c)
             in[c] = samples.row(c).data() + handed + shifts[c];
-        if (end > handed)
-            handler(in.data(), end - handed, slips);
+        handler(in.data(), end - handed, slips);
         handed = end;
     };
     for (Eigen::Index done = 0, count = 0; done < length; done += count) {

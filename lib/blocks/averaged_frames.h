@@ -6,9 +6,9 @@
 namespace gr::subspace {
 
 //! Frame Subspaces with Subspace Average built in, and Align too if it `aligns`. Output 0 carries
-//! `mean_projector` items, which spares handing every frame to another thread. If its items
-//! `may_wait`, it delivers those of several calls at once while input is waiting.
+//! `mean_projector` items, which spares handing every frame to another thread. Under a backlog
+//! it delivers several calls' items at once, but those of output 1 only if `statistics_may_wait`.
 frame_subspaces::sptr make_averaged_frames(int channels, const sensing_settings& settings,
-                                           bool aligns, bool may_wait);
+                                           bool aligns, bool statistics_may_wait);
 
 } // namespace gr::subspace

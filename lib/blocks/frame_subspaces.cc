@@ -62,7 +62,7 @@ class frame_subspaces_impl : public frame_subspaces, public queued_block
 {
 public:
     frame_subspaces_impl(int channels, const sensing_settings& settings, bool aligns,
-                         bool averages = false, bool may_wait = false)
+                         bool averages = false, bool statistics_may_wait = false)
         : gr::block("frame_subspaces", gr::io_signature::make(channels, channels, sizeof(sample)),
                     averages
                         ? item_signature(1, mean_projector(channels), frame_statistics(channels))
@@ -84,7 +84,8 @@ public:
                       else
                           apply_tag(key, value, d_stream);
                   }),
-          d_rows(channels), d_shifts(channels), d_corrected(channels, 1, longest_stretch)
+          d_statistics_may_wait(statistics_may_wait), d_rows(channels), d_shifts(channels),
+          d_corrected(channels, 1, longest_stretch)
     {
         if (settings.channel.wanted())
             refuse("Frame Subspaces does not tune: put Tune ahead of it, or use Sensing");
@@ -94,7 +95,7 @@ public:
         for (int band = 0; averages && band < settings.bands; ++band)
             d_averages.emplace_back(channels, settings,
                                     [this](const mean_projector& mean) { emit(0, mean); });
-        size_buffers(channels, settings, may_wait);
+        size_buffers(channels, settings);
         message_port_register_in(tags::quiet);
         set_msg_handler(tags::quiet, [this](const pmt::pmt_t& message) {
             learn_noise(quiet_windows_in(message));
@@ -130,11 +131,10 @@ public:
 
 private:
     static constexpr int longest_stretch = 8192;
-    static constexpr int calls_a_delivery = 4;
 
     // Each call wakes every block downstream, so small windows go many to a call. The relative rate
     // makes the scheduler size the input buffers for that.
-    void size_buffers(std::size_t channels, const sensing_settings& settings, bool may_wait)
+    void size_buffers(std::size_t channels, const sensing_settings& settings)
     {
         const bool one_a_window = !d_averages.empty() && settings.average == averaging::block;
         const auto items_a_window =
@@ -151,7 +151,7 @@ private:
         d_call_span = windows * window;
         const bool waits = d_call_span * channels <= most_buffered && settings.bands == 1;
         set_relative_rate(1, aligner::ahead + (waits ? d_call_span : samples_a_call / channels));
-        hold_back_output(may_wait && windows > 1 ? calls_a_delivery - 1 : 0);
+        d_calls_a_delivery = windows > 1 ? 4 : 1;
         deepen_outputs(*this, 2, (windows > 1 ? 16 : 2) * windows * items_a_window,
                        8 * item_bytes_a_call);
     }
@@ -175,6 +175,7 @@ private:
     {
         if (connected(1))
             d_stream.want_statistics(d_pooled);
+        hold_back_output(connected(1) && !d_statistics_may_wait ? 0 : d_calls_a_delivery - 1);
         d_base = d_input.offset();
         point_at(in);
 
@@ -253,7 +254,9 @@ private:
     std::vector<projector_average> d_averages; //!< one a band, if they are built in
 
     bool d_pooled = false;
+    bool d_statistics_may_wait;
     std::size_t d_call_span = 0;
+    int d_calls_a_delivery = 1;
     std::uint64_t d_base = 0; //!< the offset of the first sample in `d_rows`
     std::vector<const sample*> d_rows;
     std::vector<int> d_shifts; //!< by which those are moved, to undo slips
@@ -266,10 +269,10 @@ private:
 } // namespace
 
 frame_subspaces::sptr make_averaged_frames(int channels, const sensing_settings& settings,
-                                           bool aligns, bool may_wait)
+                                           bool aligns, bool statistics_may_wait)
 {
     return gnuradio::make_block_sptr<frame_subspaces_impl>(channels, settings.resolved(channels),
-                                                           aligns, true, may_wait);
+                                                           aligns, true, statistics_may_wait);
 }
 
 frame_subspaces::sptr frame_subspaces::make(int channels, const sensing_settings& settings)

@@ -43,6 +43,7 @@ sensing_chain::sensing_chain(gr::hier_block2& parent, int channels,
                            settings.remove_dc, settings.assumed_frequency_hz);
         pass_messages_in(parent, "tune", tuned);
     }
+    // A live solver would take a large delivery for a backlog, and Beamform would hold more.
     frames = make_averaged_frames(channels, tunes ? settings.behind_tuning() : settings, !aligned,
                                   !needs_aligned && !live);
 

@@ -16,9 +16,7 @@ void pass_messages_out(gr::hier_block2& parent, const char* port, const gr::basi
 //! The blocks from the antennas to the decisions, as both hierarchical blocks hold them.
 struct sensing_chain {
     //! Connects them to the inputs of `parent`, and passes their message ports through it.
-    //! Frame Subspaces aligns for itself unless another block `needs_aligned` samples. Under a
-    //! backlog it delivers in large batches, unless that block or a `live` solver would suffer from
-    //! them.
+    //! Frame Subspaces aligns for itself unless another block `needs_aligned` samples.
     sensing_chain(gr::hier_block2& parent, int channels, const sensing_settings& settings,
                   bool needs_aligned = false, bool live = false);
 

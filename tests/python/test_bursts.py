@@ -36,15 +36,16 @@ def test_bursts_leave_bearings_and_powers_alone(array, averaging):
         assert result.interference_rank > 0
 
 
-def test_the_weights_null_the_bursts():
+@pytest.mark.parametrize("gains", [np.ones(8), np.linspace(0.8, 1.25, 8)], ids=["even", "uneven"])
+def test_the_weights_null_the_bursts(gains):
     array = subspace.Array.ula(8)
     signatures, x, bursts = with_bursts(array, np.random.default_rng(2))
-    results = through_recovery(x + bursts.reshape(x.shape), array)
+    results = through_recovery(gains[:, None] * (x + bursts.reshape(x.shape)), array)
     assert len(results) == WINDOWS
     for result, added in zip(results, bursts.transpose(1, 0, 2)):
         for wanted, other in signatures.T, signatures.T[::-1]:
             rest = added @ added.conj().T / added.shape[1] + np.outer(other, other.conj())
             rest += np.eye(8)
             reached = max(abs(np.vdot(w, wanted)) ** 2 / np.vdot(w, rest @ w).real
-                          for w in result.weights.T)
+                          for w in gains * result.weights.T)
             assert reached > 0.9 * np.vdot(wanted, np.linalg.solve(rest, wanted)).real
