@@ -113,10 +113,10 @@ float lower_median(const float* values, int count)
     floats best = floats{} - __builtin_inff();
     for (int first = 0; first < count; first += width) {
         const floats candidates = load(values + first);
-        decltype(best < best) below = {};
+        vec<int> below = {};
         for (int i = 0; i < count; ++i)
             below -= values[i] < candidates;
-        best = (2 * below < count) & (candidates > best) ? candidates : best;
+        best = ((2 * below < count) & (candidates > best)) ? candidates : best;
     }
     float median = best[0];
     for (int lane = 1; lane < width; ++lane)
