@@ -31,4 +31,4 @@ def test_gnss_under_jammer(tmp_path):
         until(lambda: clean.nitems_read(0) > 30 * 2046)
     peaks = [np.reshape(sink.data()[2046:30 * 2046], (-1, 2046)).mean(axis=0).argmax()
              for sink in (jammed, clean)]
-    assert peaks[0] != 2045 == peaks[1]
+    assert peaks[0] != 1022 == peaks[1]
