@@ -222,8 +222,9 @@ private:
             fit = balance_noise(harmonic_mean(),
                                 std::min(snapshots, most_harmonic * grouping.snapshots),
                                 d_conditions.tolerance, d_model.balance);
+        // On four antennas, two emitters leave too little to tell them from the sky by.
         const std::optional<cmatrix> sky =
-            fit.factors < 3 ? std::nullopt : sky_noise(d_covariance, snapshots);
+            fit.factors < (d_n > 4 ? 2 : 3) ? std::nullopt : sky_noise(d_covariance, snapshots);
         if (same_channels && d_earlier.sky && (d_model.sky = keep_sky(sky, fit.factors)))
             return;
         const cvector amplitudes = fit.powers.cwiseSqrt();

@@ -53,7 +53,7 @@ std::optional<cmatrix> sky_noise(const cmatrix& covariance, double snapshots)
     const double by_chance = 2 / std::sqrt(snapshots);
     const auto neighbours = coherence.diagonal(1).real().array();
     if (values(2) > least_factor * values(n - 1) &&
-        coherence.real().minCoeff() > deepest_sidelobe * share - by_chance &&
+        coherence.real().minCoeff() > deepest_sidelobe - by_chance &&
         2 * (neighbours > 0.1 * share + by_chance).count() > n &&
         (values.head(n - 1).array() < widest_gap * values.tail(n - 1).array()).all())
         return noise->real().cast<cdouble>();

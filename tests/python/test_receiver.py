@@ -104,7 +104,7 @@ def test_equal_emitters_on_a_line_are_neither_a_fault_nor_the_sky(rng, n, azimut
     assert (decision.count, faults(decision)) == (len(azimuths), {})
 
 
-@pytest.mark.parametrize("radius", [0.1, 0.2, 0.3])
+@pytest.mark.parametrize("radius", [0.1, 0.2, 0.3, 0.36])
 @pytest.mark.parametrize("sky_db", [3, 20])
 def test_sky_noise_is_no_source_and_hides_none(rng, radius, sky_db):
     places = radius * np.exp(2j * np.pi * np.arange(5) / 5)
