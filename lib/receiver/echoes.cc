@@ -85,16 +85,17 @@ std::vector<int> likely_lags(const Eigen::ArrayXf& correlation, Eigen::Index len
     // A narrow signal has few independent lags, for chance to fill and for trying them all.
     const float least = (edge > few_samples ? 2 : significant_peak) * correlation.mean();
     std::vector<int> peaks;
-    for (Eigen::ArrayXf left = correlation; static_cast<int>(peaks.size()) < most_peaks;) {
-        const int last = peaks.empty() ? 0 : peaks.back();
-        const int from = std::max(last - 2 * edge + 1, 0);
-        left.segment(from, std::min(last + 2 * edge, half + 1) - from).setZero();
-        const float highest = left.maxCoeff();
-        if (!(highest > least))
-            break;
-        peaks.push_back(
-            static_cast<int>(std::find(left.begin(), left.end(), highest) - left.begin()));
-    }
+    // Only tops count: beside a wide emitter, a narrow one's flanks reach far beyond the edge.
+    const auto is_top = [&](int lag, int reach) {
+        return correlation(lag) >=
+               correlation.segment(lag - reach, std::min(reach, half - lag) + reach + 1).maxCoeff();
+    };
+    for (int lag = 2 * edge; lag <= half; ++lag)
+        if (correlation(lag) > least && is_top(lag, 1) && is_top(lag, 2 * edge - 1))
+            peaks.push_back(lag);
+    std::stable_sort(peaks.begin(), peaks.end(),
+                     [&](int a, int b) { return correlation(a) > correlation(b); });
+    peaks.resize(std::min<std::size_t>(peaks.size(), most_peaks));
     if (correlation(edge) > least)
         peaks.insert(peaks.begin() + (peaks.empty() ? 0 : 1), edge);
 

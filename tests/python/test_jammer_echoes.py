@@ -76,3 +76,11 @@ def test_narrow_emitters_on_different_frequencies_are_not_each_others_echoes():
         x = sum(map(np.outer, map(line.steering, (-55, -25, 0, 25, 55)), sent))
         right += subspace.sense(receiver(random, 8, 8192)(x))[0].count == 5
     assert right >= 38  # the rest is a weak emitter beside ghosts as strong
+
+
+def test_a_narrow_emitter_beside_a_wide_one_keeps_its_late_echo():
+    for random in map(np.random.default_rng, range(10)):
+        narrow, wide = 10 * band(random, 15360, 0.02, 0.1), 10 * band(random, 15360, 0.5)
+        sent = narrow, 0.4 * delayed(narrow, random.uniform(300, 1500)), wide
+        x = sum(map(np.outer, map(CIRCLE.steering, (20, 140, -100)), sent))
+        assert subspace.sense(x + noise(random, 5, 15360))[-1].count == 2
