@@ -302,17 +302,19 @@ void add_flanks(track& grown, const grid& plane)
 
 bool stands_out(air& heard, const track& grown)
 {
-    // A strong signal needs few snapshots to prove itself.
+    const auto shows_in = [&](const box& area) {
+        constexpr double quantile = 7; // noise passes once in 10^14 boxes, of which a day has 10^11
+        return has_dimension(residual_covariance(heard, area, { &grown }), snapshots_in(area),
+                             quantile, heard.noise_tolerance);
+    };
+    // A strong signal needs few snapshots to prove itself, unless another track hides just those.
     const double enough = 100 * heard.plane.channels * std::pow(1 + 3 / grown.level(), 2);
-    box area{ grown.core, grown.rows & heard.window };
-    const auto spare = static_cast<int>(area.bins.size() * (1 - enough / snapshots_in(area)));
+    const box whole{ grown.core, grown.rows & heard.window };
+    const auto spare = static_cast<int>(whole.bins.size() * (1 - enough / snapshots_in(whole)));
     const int middle = grown.strongest_bin();
-    area.bins =
-        area.bins & band{ middle, middle + 1 }.widened(area.bins.size() - std::max(spare, 0));
-
-    constexpr double quantile = 7; // noise passes once in 10^14 boxes, of which a day has 10^11
-    return has_dimension(residual_covariance(heard, area, { &grown }), snapshots_in(area), quantile,
-                         heard.noise_tolerance);
+    const band few =
+        whole.bins & band{ middle, middle + 1 }.widened(whole.bins.size() - std::max(spare, 0));
+    return shows_in({ few, whole.rows }) || (!(few == whole.bins) && shows_in(whole));
 }
 
 } // namespace

@@ -55,7 +55,7 @@ def speed(report):
     report.ratio("over one channel in SciPy", lambda: survey_rate(x, array, 10), peer, 2, "MS/s")
     report.ratio("with every waveform", lambda: survey_rate(x, array, 10, waveforms=True), peer, 1,
                  "MS/s")
-    report.ratio("in a flowgraph, from files", lambda: flowgraph_rate(x, array), peer, None, "MS/s")
+    report.ratio("in a flowgraph, from files", lambda: flowgraph_rate(x, array), peer, 2, "MS/s")
     report.ratio("two threads over one, by the wall clock",
                  lambda: survey_rate(x, array, 10, wall_seconds, threads=2),
                  lambda: survey_rate(x, array, 10, wall_seconds), 1.7, "MS/s")

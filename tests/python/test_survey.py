@@ -51,6 +51,11 @@ def test_busy_bands_at_an_audio_rate(channels, share):
     assert counts["right"] >= share * counts["sent"] and counts["extra"] <= 2
 
 
+def test_a_pulse_is_listed_though_a_new_signals_skirts_have_taken_some_of_it():
+    air = busy(0, 10e6, 4, seconds=0.32)
+    assert not Score(air.sent, surveyed(air)).missed
+
+
 def test_noise_does_not_widen_a_weak_burst():
     air = Air(4, 48e3, 2)
     air.add(air.noise(500), -4e3, 11, 20, [(at, at + 0.19) for at in np.arange(0.1, 3.8, 0.3)])

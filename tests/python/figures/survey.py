@@ -38,6 +38,19 @@ def busy_bands(trials: float) -> str:
                   "Bandwidth off", "Extra", "Scenes with the ten emitters"], rows)
 
 
+def channels_and_rates(trials: float) -> str:
+    def share_right(rate: float, channels: int) -> str:
+        scenes = (busy(100 + seed, rate, channels) for seed in range(scaled(10, trials)))
+        counts = sum((Score(air.sent, subspace.survey(air.received(), rate, air.array)).counts
+                      for air in scenes), Counter())
+        return f"{counts['right']} of {counts['sent']}, and {counts['extra']} extra"
+
+    counts = 2, 3, 5, 16
+    return table(["kS/s", *(f"{channels} channels" for channels in counts)],
+                 [[f"{rate / 1e3:.0f}", *(share_right(rate, channels) for channels in counts)]
+                  for rate in (48e3, 250e3, RATE)])
+
+
 def finds_weak_signal(seed: int) -> bool:
     rng = np.random.default_rng(seed)
     offset = rng.uniform(-0.38, 0.38)
@@ -59,4 +72,6 @@ def extremes(trials: float) -> str:
 
 
 def draw(folder: Path, trials: float) -> None:
-    write_tables(folder / "survey.md", {"Busy bands": busy_bands, "Extremes": extremes}, trials)
+    write_tables(folder / "survey.md", {
+        "Busy bands": busy_bands, "Channels and rates": channels_and_rates, "Extremes": extremes},
+        trials)
