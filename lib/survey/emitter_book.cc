@@ -140,6 +140,27 @@ emitter_book::place emitter_book::merge(place a, place b)
     return greater;
 }
 
+// A busy emitter's odd transmission is likelier than a new transmitter that is so much like it,
+// unless the same comes again soon.
+emitter_book::place emitter_book::adopt(const sighting& heard, bool closed)
+{
+    constexpr std::uint64_t busy = 20; // transmissions
+    const auto known = std::find_if(d_entries.begin(), d_entries.end(), [&](const entry& each) {
+        return each.summary.transmissions >= busy && nearly_fits(each.sightings, heard);
+    });
+    if (known == d_entries.end())
+        return known;
+    if (known->odd && known->summary.transmissions < known->odd_at + busy &&
+        heard.start_s > known->odd->start_s + known->odd->duration_s &&
+        known->odd->shares_signature(heard))
+        return d_entries.end();
+    if (closed) {
+        known->odd = heard;
+        known->odd_at = known->summary.transmissions;
+    }
+    return known;
+}
+
 void emitter_book::remove(place gone)
 {
     for (auto open = d_open.begin(); open != d_open.end();)
@@ -162,6 +183,10 @@ void emitter_book::enter(transmission& heard, const signature_doubt& doubt, doub
     const bool was_alone = before != d_entries.end() && before->sightings.empty() &&
                            before->summary.transmissions == 0;
     place home = choose(seen, closed);
+    const bool fits = home != d_entries.end();
+    if (!fits && (before == d_entries.end() || was_alone))
+        home = adopt(seen, closed);
+    const bool adopted = !fits && home != d_entries.end();
     if (home == d_entries.end())
         home = before;
     else if (was_alone)
@@ -175,7 +200,8 @@ void emitter_book::enter(transmission& heard, const signature_doubt& doubt, doub
         add_to(home->summary, summary_of(heard, seen.place_hz));
     else
         d_open[heard.id] = home;
-    home->remember(std::move(seen));
+    if (!adopted)
+        home->remember(std::move(seen));
 }
 
 void emitter_book::extend(std::uint64_t id, std::uint64_t sample_count, bool ended)

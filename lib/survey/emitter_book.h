@@ -5,6 +5,7 @@
 
 #include <list>
 #include <map>
+#include <optional>
 
 namespace gr::subspace::tiles {
 
@@ -27,6 +28,8 @@ private:
         emitter_summary summary;
         std::vector<sighting> sightings; //!< the last few on each channel; the latest last
         std::uint64_t clashes = 0;       //!< with transmissions that it would otherwise have taken
+        std::optional<sighting> odd{};   //!< the last that only nearly fitted
+        std::uint64_t odd_at = 0;        //!< the count of transmissions then
 
         void remember(sighting heard);
     };
@@ -34,6 +37,7 @@ private:
 
     place withdraw(const sighting& heard);
     place choose(const sighting& heard, bool closed);
+    place adopt(const sighting& heard, bool closed);
     place found_entry(int channels);
     place merge(place a, place b);
     void remove(place gone);

@@ -119,4 +119,18 @@ resemblance resemblance_to(const std::vector<sighting>& emitter, const sighting&
     return found;
 }
 
+bool nearly_fits(const std::vector<sighting>& emitter, const sighting& heard)
+{
+    return std::any_of(emitter.begin(), emitter.end(), [&](const sighting& known) {
+        const double lengths = heard.duration_s / known.duration_s;
+        const bool piece = seconds_between(known, heard) < 0;
+        return known.shares_channel(heard) && lengths < 2 &&
+               (lengths > 0.5 || !heard.doubt.ended) &&
+               (piece
+                    ? heard.power_db < known.power_db - 6 && heard.doubt.ended
+                    : of_one_kind(known, heard) && std::abs(known.power_db - heard.power_db) < 3) &&
+               relative_distance(known, known.doubt, heard) < 2 * 2;
+    });
+}
+
 } // namespace gr::subspace::tiles

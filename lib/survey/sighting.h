@@ -54,4 +54,8 @@ struct resemblance {
 //! `emitter` has the latest last.
 resemblance resemblance_to(const std::vector<sighting>& emitter, const sighting& heard);
 
+//! Whether it is like one of them in all but a signature that is up to twice as far turned as it
+//! may be, or is a piece of one. Other signals now and then spoil a transmission that much.
+bool nearly_fits(const std::vector<sighting>& emitter, const sighting& heard);
+
 } // namespace gr::subspace::tiles

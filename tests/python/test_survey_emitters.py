@@ -41,6 +41,16 @@ def test_one_odd_transmission_does_not_cost_an_emitter_its_number():
     assert len(found) == 6 and {each.emitter for each in found} == {0}
 
 
+@pytest.mark.parametrize("starts, emitters", [([1.33], 1), ([1.33, 1.43, 1.53], 2)])
+def test_a_busy_emitter_takes_one_transmission_that_is_a_little_off_but_not_several(
+        starts, emitters):
+    air = Air(1.8, 300e3)
+    air.add(air.noise(6e3), 5e4, 25, 40, bursts(np.arange(0.005, 1.75, 0.05), 0.012))
+    air.add(air.noise(6e3), 5e4, 25, 47, bursts(starts, 0.012))
+    found = subspace.survey(air.received(), air.rate, air.array)
+    assert len(found) == len(air.sent) and len({each.emitter for each in found}) == emitters
+
+
 def test_pieces_on_an_emitters_band_are_that_emitters():
     air = Air(1, 600e3)
     air.add(air.noise(1e5), 1e5, 10, 40, bursts([0.02, 0.2, 0.6, 0.8], 0.1))
