@@ -102,7 +102,7 @@ class separation_test : public CppUnit::TestFixture
         tracks.update({ &first, &second }, nullptr);
         const cvector before = first.signature;
         CPPUNIT_ASSERT_EQUAL(1, tracks.update({ &second }, nullptr)[0].port);
-        first.signature *= cdouble(0, 1);
+        first.weights = first.signature *= cdouble(0, 1);
         const auto& identities = tracks.update({ &second, &first }, nullptr);
         CPPUNIT_ASSERT(identities[0].id == 2 && identities[1].id == 1 && identities[1].port == 0);
         CPPUNIT_ASSERT(first.signature.isApprox(before));

@@ -12,7 +12,7 @@ from gnuradio import blocks, gr, subspace
 from command import LAUNCHER, decisions, gr_subspace
 from flowgraphs import run, wait_until
 from heimdall import LEFT_OVER, HeimdallV1, HeimdallV2, Listener, server, v1_frame, v2_frame
-from signals import noise, samples_of, sinks_on, tags_of
+from signals import noise, sinks_on, tags_of
 
 X = 0.2 * noise(np.random.default_rng(1), 4, 5, 3000).astype(np.complex64)
 
@@ -33,7 +33,8 @@ def receive(source, samples, meanwhile=lambda sink: None):
         graph.stop()
         graph.wait()
     said = [str(status.get_message(i)) for i in range(status.num_messages())]
-    return samples_of(sinks), sinks[-1], said
+    reached = min(len(sink.data()) for sink in sinks)  # a stop finds each at a place of its own
+    return np.array([sink.data()[:reached] for sink in sinks], np.complex64), sinks[-1], said
 
 
 def test_the_default_is_this_machine():

@@ -181,8 +181,11 @@ def test_a_quiet_tag_teaches_the_noise_until_a_retune():
 
 def test_messages_setters_and_restarts_while_samples_flow():
     graph, block = gr.top_block(), subspace.sensing(4)
-    for port, row in enumerate(scene(16 * WINDOW, "corr:6", 0)):
-        graph.connect(blocks.vector_source_c(row, True), (block, port))
+    # One source, since an unlock takes another number of samples from each of several.
+    split = blocks.vector_to_streams(gr.sizeof_gr_complex, 4)
+    graph.connect(blocks.vector_source_c(scene(16 * WINDOW, "corr:6", 0).T.ravel(), True, 4), split)
+    for port in range(4):
+        graph.connect((split, port), (block, port))
     latest = blocks.probe_signal_f()
     graph.connect((block, 1), latest)
     say_quiet = sender(graph, block, "quiet")
