@@ -26,7 +26,7 @@ def test_simulated_sensing(tmp_path):
         until(lambda: graph.display.timeline.count == 2)
         graph.set_power(-40)
         until(lambda: graph.display.timeline.count == 1)
-    assert "4:&nbsp;ok" in graph.display.health.text()
+        until(lambda: "4:&nbsp;ok" in graph.display.health.text())
 
 
 def test_simulated_recovery(tmp_path):
@@ -47,7 +47,7 @@ def test_chain_by_hand(tmp_path):
     graph = window(compiled("chain_by_hand", tmp_path))
     with running(graph) as until:
         until(lambda: shown_bearings(graph) == [-20])
-    assert "slipped&nbsp;by&nbsp;300" in graph.display.health.text()
+        until(lambda: "slipped&nbsp;by&nbsp;300" in graph.display.health.text())
 
 
 def bit_error_rate(decoded, sent, qpsk):
@@ -126,7 +126,7 @@ def test_kraken_surveys_and_plays_what_is_clicked(tmp_path):
 
 def free_port_base():
     """Four free loopback ports that differ in their last digit alone."""
-    for base in range(4100, 4200):
+    for base in np.random.default_rng().permutation(range(4100, 4200)).tolist():
         try:
             with ExitStack() as sockets:
                 for digit in range(4):
