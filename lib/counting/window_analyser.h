@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/scratch.h"
-#include "dimension_test.h"
+#include "receiver/dimension_test.h"
 #include "receiver/receiver_tracker.h"
 #include "waveforms/signature_memory.h"
 

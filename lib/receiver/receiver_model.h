@@ -2,7 +2,7 @@
 #pragma once
 
 #include "channel_health.h"
-#include "counting/dimension_test.h"
+#include "dimension_test.h"
 #include "ghosts.h"
 #include "simd/eigen_kernels.h"
 

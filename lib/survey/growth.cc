@@ -2,7 +2,7 @@
 #include "growth.h"
 
 #include "common/hermitian_eigen.h"
-#include "counting/dimension_test.h"
+#include "receiver/dimension_test.h"
 
 #include <map>
 

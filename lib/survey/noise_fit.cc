@@ -3,8 +3,8 @@
 
 #include "common/dense.h"
 #include "common/hermitian_eigen.h"
-#include "counting/dimension_test.h"
 #include "grid.h"
+#include "receiver/dimension_test.h"
 
 namespace gr::subspace::tiles {
 namespace {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "counting/dimension_test.h"
+#include "receiver/dimension_test.h"
 
 #include <gnuradio/subspace/sensing/projector_average.h>
 #include <gnuradio/subspace/sensing/sense.h>
