@@ -33,10 +33,10 @@ void add_to(emitter_summary& all, const emitter_summary& more)
     all.highest_hz = std::max(all.highest_hz, more.highest_hz);
 }
 
-emitter_summary summary_of(const transmission& heard, double place_hz)
+emitter_summary summary_of(const transmission& heard, double place_hz, const transmission& shown)
 {
     emitter_summary one(0);
-    one.clearest = heard;
+    one.clearest = shown;
     one.transmissions = 1;
     one.first_sample = heard.sample_start;
     one.end_sample = heard.sample_start + heard.sample_count;
@@ -142,11 +142,13 @@ emitter_book::place emitter_book::merge(place a, place b)
 
 // A busy emitter's odd transmission is likelier than a new transmitter that is so much like it,
 // unless the same comes again soon.
-emitter_book::place emitter_book::adopt(const sighting& heard, bool closed)
+emitter_book::place emitter_book::adopt(const sighting& heard)
 {
     constexpr std::uint64_t busy = 20; // transmissions
     const auto known = std::find_if(d_entries.begin(), d_entries.end(), [&](const entry& each) {
-        return each.summary.transmissions >= busy && nearly_fits(each.sightings, heard);
+        return each.summary.transmissions >= busy &&
+               (nearly_fits(each.sightings, heard) ||
+                (each.odd && nearly_fits({ *each.odd }, heard)));
     });
     if (known == d_entries.end())
         return known;
@@ -154,10 +156,8 @@ emitter_book::place emitter_book::adopt(const sighting& heard, bool closed)
         heard.start_s > known->odd->start_s + known->odd->duration_s &&
         known->odd->shares_signature(heard))
         return d_entries.end();
-    if (closed) {
-        known->odd = heard;
-        known->odd_at = known->summary.transmissions;
-    }
+    known->odd = heard;
+    known->odd_at = known->summary.transmissions;
     return known;
 }
 
@@ -185,7 +185,7 @@ void emitter_book::enter(transmission& heard, const signature_doubt& doubt, doub
     place home = choose(seen, closed);
     const bool fits = home != d_entries.end();
     if (!fits && (before == d_entries.end() || was_alone))
-        home = adopt(seen, closed);
+        home = adopt(seen);
     const bool adopted = !fits && home != d_entries.end();
     if (home == d_entries.end())
         home = before;
@@ -196,8 +196,9 @@ void emitter_book::enter(transmission& heard, const signature_doubt& doubt, doub
 
     d_entries.splice(d_entries.begin(), d_entries, home);
     heard.emitter = home->id;
-    if (closed)
-        add_to(home->summary, summary_of(heard, seen.place_hz));
+    if (closed) // an odd one must not stand for its emitter in the table
+        add_to(home->summary,
+               summary_of(heard, seen.place_hz, adopted ? home->summary.clearest : heard));
     else
         d_open[heard.id] = home;
     if (!adopted)

@@ -37,7 +37,7 @@ private:
 
     place withdraw(const sighting& heard);
     place choose(const sighting& heard, bool closed);
-    place adopt(const sighting& heard, bool closed);
+    place adopt(const sighting& heard);
     place found_entry(int channels);
     place merge(place a, place b);
     void remove(place gone);
