@@ -102,7 +102,7 @@ public:
         }
         const cmatrix faint = sorted.basis.rightCols(count - parents);
         const cmatrix total = within(faint, d_covariance);
-        const double ridge = faint_ridge * total(0, 0).real();
+        const double ridge = faint_copy_ratio * total(0, 0).real();
         const cmatrix predicted = copies.explained(faint, ridge) + images.explained(faint, ridge);
         const sorted_directions own = least_predicted(total, predicted);
         sorted.basis.rightCols(faint.cols()) = faint * own.basis;
