@@ -114,14 +114,14 @@ bool bin_beams::null_in_bins(const cvector& fixed, bool weakest, sample_matrix& 
         return false;
 
     weights.resize(n, bins());
-    rvector after = before;
+    rvector after = before, own_powers(bins());
     cvector own;
     for (int round = 0; round < nulling_rounds; ++round) {
         const cvector signature = signature_behind(fixed, d_inverses, after);
         const double loading = loading_share * signature.squaredNorm();
         for (int bin = 0; bin < bins(); ++bin) {
             least_power_weights(factor = d_covariances[bin], loading * after(bin), signature, own);
-            const double power = output_power(d_covariances[bin], own);
+            const double power = own_powers(bin) = output_power(d_covariances[bin], own);
             after(bin) = power > 0 ? std::min(power, before(bin)) : before(bin);
             weights.col(bin) = own.cast<sample>();
         }
@@ -136,7 +136,9 @@ bool bin_beams::null_in_bins(const cvector& fixed, bool weakest, sample_matrix& 
     std::nth_element(removed.begin(), removed.begin() + upper_quartile, removed.end());
     for (int bin = 0; bin < bins(); ++bin) {
         const bool worth_it = removed(upper_quartile) * d_snapshots > before(bin);
-        if (!(worth_it && after(bin) < (weakest ? 1 : chance) * before(bin)))
+        // Where the source is most of the power, a slightly larger gain hides what was removed.
+        const double most = (weakest ? clear_gain : chance) * before(bin);
+        if (!(worth_it && own_powers(bin) > 0 && own_powers(bin) < most))
             weights.col(bin) = fixed.cast<sample>();
     }
     return gains * bins_for_each_gain >= bins();

@@ -5,7 +5,7 @@ import pytest
 from gnuradio import subspace
 from gnuradio.subspace import Array
 
-from figures.listening import sinr_db, waveforms
+from figures.listening import jammed as simulated, sinr_db, waveforms
 from signals import band, delayed, noise
 
 CIRCLE = Array.uca(5, 0.36)
@@ -46,6 +46,11 @@ def shortfall_db(x, wanted, **settings):
 def test_the_wanted_signal_comes_out_without_training(echoes):
     scenes = [jammed(seed, echoes) for seed in range(12)]
     assert sum(shortfall_db(x, wanted) < 1.5 for x, _, wanted in scenes) >= 11
+
+
+@pytest.mark.parametrize("seed", [3, 11, 18, 22])
+def test_a_source_nearly_among_the_echoes_gains_from_weights_for_each_bin(seed):
+    assert simulated(seed, 2) > 4
 
 
 def test_the_weights_of_a_window_null_a_close_echo():
