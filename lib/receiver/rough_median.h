@@ -13,6 +13,7 @@ namespace gr::subspace {
 template <int Picks, class Value>
 float rough_median(std::size_t count, Value value)
 {
+    static_assert(Picks % 16 == 0, "the kernel reads whole vectors");
     std::array<float, Picks> picks{};
     for (std::size_t i = 0; i < Picks; ++i)
         picks[i] = value(i * count / Picks);

@@ -65,8 +65,8 @@ CPPUNIT_TEST_FIXTURE(receiver_test, a_covariance_is_sensed_like_its_samples)
 
 CPPUNIT_TEST_FIXTURE(receiver_test, the_rough_median_is_exact_on_its_picks)
 {
-    const auto shuffled = [](std::size_t i) { return static_cast<float>(i * 7 % 15); };
-    CPPUNIT_ASSERT_EQUAL(7.F, rough_median<15>(15, shuffled));
+    const auto shuffled = [](std::size_t i) { return static_cast<float>(i * 7 % 16); };
+    CPPUNIT_ASSERT_EQUAL(7.F, rough_median<16>(16, shuffled));
     CPPUNIT_ASSERT_EQUAL(2.F, rough_median<16>(100, [](std::size_t /*i*/) { return 2.F; }));
 }
 
