@@ -24,12 +24,4 @@ calibration calibration::at_rate(double rate) const
     return converted;
 }
 
-antenna_array calibration::applied_to(const antenna_array& array) const
-{
-    check(array.size());
-    return pilot_responses.size() == 0 || !array.placed()
-               ? array
-               : array.with_measured(pilot_directions_deg, pilot_responses, frequency_hz);
-}
-
 } // namespace gr::subspace

@@ -3,7 +3,7 @@
 #include "common/hermitian_eigen.h"
 #include "common/require.h"
 
-#include <gnuradio/subspace/array/antenna_array.h>
+#include <gnuradio/subspace/array/calibration.h>
 
 namespace gr::subspace {
 namespace {
@@ -85,6 +85,14 @@ antenna_array antenna_array::with_measured(const rmatrix& directions_deg, const 
     }
     array.d_errors = std::make_shared<const response_errors>(std::move(errors));
     return array;
+}
+
+antenna_array calibration::applied_to(const antenna_array& array) const
+{
+    check(array.size());
+    return pilot_responses.size() == 0 || !array.placed()
+               ? array
+               : array.with_measured(pilot_directions_deg, pilot_responses, frequency_hz);
 }
 
 } // namespace gr::subspace
