@@ -86,11 +86,16 @@ double separation::sampling(int j)
     return variance;
 }
 
+const cmatrix& separation::equalised_signatures()
+{
+    return d_signatures = d_equaliser.asDiagonal() * d_mixing.signatures();
+}
+
 // Puts in d_others what may leak into emitter j, which the first `left_out` emitters cannot.
 // Returns all signatures.
 const cmatrix& separation::gather(int j, int left_out)
 {
-    const cmatrix& signatures = d_signatures = d_equaliser.asDiagonal() * d_mixing.signatures();
+    const cmatrix& signatures = equalised_signatures();
     const double chance = 1 / d_model->heard.snapshots;
     d_scales.resize(rank());
     int others = 0;
@@ -260,7 +265,7 @@ void separation::polish_jointly()
     d_joint.clear();
     d_joint_paths.clear();
     int others = 0;
-    const cmatrix& signatures = gather(0, 0);
+    const cmatrix& signatures = equalised_signatures();
     for (int j = 0; j < rank(); ++j) {
         const bearing& way = d_emitters[j].way;
         if (way.paths.empty() || way.paths.size() > 2 || way.epsilon * snapshots > on_manifold) {

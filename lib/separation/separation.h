@@ -25,6 +25,7 @@ private:
     int trained() const { return d_model->trained_rank; }
     bool explain();
     double sampling(int j);
+    const cmatrix& equalised_signatures();
     const cmatrix& gather(int j, int left_out);
     void pose(int j, int left_out = 0);
     void absorb(int j);

@@ -95,12 +95,14 @@ void reporter::locate(const stretch_view& view, const track& known, finding& fou
     if (!d_array.placed())
         return;
 
-    rvector factors;
-    undo_gains(root.cwiseAbs2().rowwise().sum().cwiseProduct(view.noise.live_channels()),
-               response.cwiseAbs2(), view.noise.live_channels().sum(), factors);
-    cvector scale = factors;
-    if (d_air_gains.size() > 0)
-        scale = d_air_gains.cwiseInverse();
+    cvector scale = d_air_gains.cwiseInverse();
+    if (scale.size() == 0) {
+        const rvector& live = view.noise.live_channels();
+        rvector factors;
+        undo_gains(root.cwiseAbs2().rowwise().sum().cwiseProduct(live), response.cwiseAbs2(),
+                   live.sum(), factors);
+        scale = factors;
+    }
     scale *= std::sqrt(known.level()) / scale.cwiseProduct(response).norm();
     const double carrier =
         std::isnan(d_array.frequency_hz()) && d_array.unit() == length_unit::wavelengths
