@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "band_ports.h"
 
+#include "common/dense.h"
+
 #include <algorithm>
 
 namespace gr::subspace {
@@ -30,9 +32,7 @@ int band_ports::most_alike(const cvector& signature, const extent& span) const
         const double least = recent(span.band)                                ? likeness_in_band
                              : recent(span.band - 1) || recent(span.band + 1) ? likeness_next_band
                                                                               : likeness_elsewhere;
-        const double margin = std::norm(held.signature.dot(signature)) /
-                                  (held.signature.squaredNorm() * signature.squaredNorm()) -
-                              least;
+        const double margin = likeness(held.signature, signature) - least;
         if (margin > best_margin)
             std::tie(best, best_margin) = std::pair(port, margin);
     }

@@ -94,8 +94,7 @@ void angular_view::draw_spectrum(matrix_in signatures, int hidden, const manifol
     const auto count = static_cast<int>(signatures.cols());
     d_basis.resize(n + count, count);
     d_basis << signatures, cmatrix::Identity(count, count);
-    for (int column = 0; column < count; ++column)
-        orthonormalise(d_basis, column);
+    orthonormalise(d_basis);
     d_ring.energy(d_basis.topLeftCorner(n, hidden), d_hidden);
     d_ring.energy(d_basis.topRightCorner(n, count - hidden), d_listed);
     const auto elements = static_cast<float>(array.elements());

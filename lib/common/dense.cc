@@ -115,6 +115,12 @@ void orthonormalise(cmatrix& basis, int column)
     make_unit(basis.col(column));
 }
 
+void orthonormalise(cmatrix& basis)
+{
+    for (int column = 0; column < basis.cols(); ++column)
+        orthonormalise(basis, column);
+}
+
 void append_columns(cmatrix& columns, const cmatrix& more)
 {
     columns.conservativeResize(Eigen::NoChange, columns.cols() + more.cols());

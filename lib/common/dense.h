@@ -51,6 +51,9 @@ inline double likeness(matrix_in a, matrix_in b)
 //! A step of Gram-Schmidt: the columns before `column` must be orthonormal already.
 void orthonormalise(cmatrix& basis, int column);
 
+//! All its steps.
+void orthonormalise(cmatrix& basis);
+
 void append_columns(cmatrix& columns, const cmatrix& more);
 
 //! An orthonormal basis of what is at right angles to independent columns.

@@ -24,8 +24,7 @@ cmatrix within(const cmatrix& directions, const cmatrix& matrix)
 
 cmatrix orthonormal(cmatrix columns)
 {
-    for (int k = 0; k < columns.cols(); ++k)
-        orthonormalise(columns, k);
+    orthonormalise(columns);
     return columns;
 }
 

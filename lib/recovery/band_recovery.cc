@@ -69,8 +69,7 @@ void gather_paths(const std::vector<resolved_emitter>& emitters,
     paths.colwise().squaredNorm().maxCoeff(&loudest);
     paths.col(0).swap(paths.col(loudest));
     paths.conservativeResize(Eigen::NoChange, std::min(paths.cols(), paths.rows()));
-    for (int k = 0; k < paths.cols(); ++k)
-        orthonormalise(paths, k);
+    orthonormalise(paths);
 }
 
 //! Flags those that are no single plane wave, and overpower a source.

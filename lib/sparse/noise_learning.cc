@@ -37,8 +37,7 @@ void shrink_within_span(noise_estimate& estimate, cmatrix span, double doubt)
 {
     const auto rows = static_cast<int>(span.rows());
     const auto atoms = static_cast<int>(span.cols());
-    for (int k = 0; k < atoms; ++k)
-        orthonormalise(span, k);
+    orthonormalise(span);
     const hermitian_eigen eigen(estimate.covariance);
     const double floor = eigen.values()(rows - 1);
     cmatrix directions = eigen.vectors().leftCols(estimate.rank);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+#include "common/dense.h"
 #include "following.h"
 
 namespace gr::subspace::tiles {
@@ -182,7 +183,7 @@ void find_turning(air& heard, track& followed)
         const double level = energy / static_cast<double>(bins.size() * half.rows.size());
         error += 2 * (followed.channels() - 1) * (1 + 1 / level) / (level * snapshots_in(half));
     }
-    followed.turning = 1 - std::norm(halves[0].normalized().dot(halves[1].normalized()));
+    followed.turning = 1 - likeness(halves[0], halves[1]);
     followed.turning_error = error;
 }
 

@@ -2,6 +2,7 @@
 #include "noise_floor.h"
 
 #include "common/dense.h"
+#include "waveforms/signal_subspace.h"
 
 namespace gr::subspace::tiles {
 namespace {
@@ -167,7 +168,7 @@ triangle_field noise_floor::refit(stripe_covariances stripes)
     // stray by (1 + sqrt(n / M))^2. However many there are, some ripple is left.
     constexpr double ripple = 1.06;
     const double snapshots = stripes.snapshots * std::min(2 * reach + 1, count) / 2;
-    d_tolerance = std::max(ripple, std::pow(1 + std::sqrt(n / snapshots), 2));
+    d_tolerance = std::max(ripple, noise_edge(n, snapshots));
     std::vector<cmatrix> whiteners = fit_noise(std::move(stripes), reach, d_sky);
     for (cmatrix& matrix : whiteners)
         matrix = cholesky(matrix) ? cmatrix(inverse_root(matrix).adjoint())
